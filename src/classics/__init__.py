@@ -1,0 +1,1 @@
+"""Rerun the experiments of landmark vision papers and judge their claims."""

@@ -1,0 +1,47 @@
+"""Checks what users write against a typed description, and words the first fault for them."""
+
+import re
+from typing import Any, Literal, TypeVar, get_args
+
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+
+from classics.errors import UserError, unknown
+
+Budget = Literal["smoke", "demo", "short", "paper"]
+BUDGETS: tuple[Budget, ...] = get_args(Budget)
+
+T = TypeVar("T")
+
+
+class Schema(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+def checked(kind: type[T], value: object, name: str = "") -> T:
+    """`value` as a `kind`. `name` is the dotted key under which the user knows it."""
+    try:
+        return TypeAdapter(kind).validate_python(value)
+    except ValidationError as error:
+        # A mistyped key also shows as a missing one; the typo is the cause.
+        fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+        path = [part for part in (name, *map(str, fault["loc"])) if part and "[" not in part]
+        key = ".".join(path)
+        match fault["type"]:
+            case "extra_forbidden":
+                siblings = _fields(kind, fault["loc"][:-1])
+                raise unknown("key", key, (".".join([*path[:-1], field]) for field in siblings)) from None
+            case "literal_error":
+                raise unknown(key, fault["input"], re.findall(r"'([^']*)'", fault["msg"])) from None
+            case "missing":
+                raise UserError(f"{key} is missing.") from None
+            case "value_error":
+                raise UserError(f"{key}: {fault['ctx']['error']}".removeprefix(": ")) from None
+        raise UserError(f"{key}={fault['input']!r} is not valid. {fault['msg']}.") from None
+
+
+def _fields(kind: Any, path: tuple[int | str, ...]) -> list[str]:
+    """The keys that `kind` allows at `path`."""
+    if not (isinstance(kind, type) and issubclass(kind, BaseModel)):
+        inner = [argument for argument in get_args(kind) if argument is not type(None)][-1]
+        return _fields(inner, path if type(None) in get_args(kind) else path[1:])
+    return _fields(kind.model_fields[str(path[0])].annotation, path[1:]) if path else list(kind.model_fields)
