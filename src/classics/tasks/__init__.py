@@ -1,0 +1,1 @@
+"""LightningModules, one per training objective, and learning-rate schedules."""
