@@ -1,0 +1,1 @@
+"""LightningDataModules, batched augmentation and downloads."""

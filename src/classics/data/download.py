@@ -1,0 +1,115 @@
+"""Downloads that are verified, atomic, and move on when a mirror fails or crawls."""
+
+import hashlib
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import requests
+import urllib3
+from filelock import FileLock
+from rich.console import Console
+from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
+
+from classics.errors import UserError
+from classics.files import replacing
+
+PATIENCE_SECONDS = 15.0
+MIN_BYTES_PER_SECOND = 250_000
+
+
+@dataclass(frozen=True)
+class Remote:
+    name: str
+    size: int
+    sha256: str
+
+    def matches(self, path: Path) -> bool:
+        if not path.is_file() or path.stat().st_size != self.size:
+            return False
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+
+
+class _WrongFile(Exception):
+    pass
+
+
+class _Slow(Exception):
+    def __init__(self, bytes_per_second: float) -> None:
+        self.bytes_per_second = bytes_per_second
+
+
+def fetch(remote: Remote, folder: Path, mirrors: Sequence[str]) -> Path:
+    """The verified file in `folder`, downloaded if need be. A mirror is the URL of a folder."""
+    path = folder / remote.name
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / f".{remote.name}.lock"):
+            if not path.exists():
+                _try_mirrors(remote, path, mirrors)
+                return path
+    if not remote.matches(path):
+        raise UserError(
+            f"{path} is damaged or incomplete: its SHA-256 should be {remote.sha256}. Delete it to download it again."
+        )
+    return path
+
+
+def _try_mirrors(remote: Remote, path: Path, mirrors: Sequence[str]) -> None:
+    for leftover in path.parent.glob(f".{path.name}.*.partial"):
+        leftover.unlink()
+    faults: dict[str, str] = {}
+    slow: dict[str, float] = {}
+
+    def succeeds(mirror: str, min_rate: float) -> bool:
+        try:
+            _download(f"{mirror.rstrip('/')}/{remote.name}", remote, path, min_rate)
+            return True
+        except _Slow as error:
+            slow[mirror] = error.bytes_per_second
+        except _WrongFile as error:
+            faults[mirror] = str(error)
+        except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+            faults[mirror] = type(error).__name__
+        return False
+
+    if any(succeeds(mirror, MIN_BYTES_PER_SECOND) for mirror in mirrors):
+        return
+    # When no mirror is fast, the user's own line may be the slow part: wait for the best of them.
+    if any(succeeds(mirror, 0) for mirror in sorted(slow, key=slow.__getitem__, reverse=True)):
+        return
+    tried = "; ".join(f"{urlsplit(mirror).hostname}: {fault}" for mirror, fault in faults.items())
+    raise UserError(
+        f"Could not download {remote.name} ({tried or 'no mirror given'}). Put a copy with SHA-256 "
+        f"{remote.sha256} in {path.parent}, or try `make demo`, which needs no download."
+    )
+
+
+def _download(url: str, remote: Remote, path: Path, min_rate: float) -> None:
+    columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
+    console = Console(stderr=True)
+    headers = {"Accept-Encoding": "identity"}
+    with requests.get(url, headers=headers, stream=True, timeout=PATIENCE_SECONDS) as response:
+        if not response.ok:
+            raise _WrongFile(f"HTTP {response.status_code}")
+        bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+        if bar.disable:
+            console.out(f"Downloading {remote.name} from {urlsplit(url).hostname}", highlight=False)
+        with bar, replacing(path) as file:
+            task = bar.add_task(f"Downloading {remote.name}", total=remote.size)
+            digest = hashlib.sha256()
+            marked_at, marked_size = time.monotonic(), 0
+            while file.tell() <= remote.size and (chunk := response.raw.read1(1 << 20)):
+                file.write(chunk)
+                digest.update(chunk)
+                bar.advance(task, len(chunk))
+                if (elapsed := time.monotonic() - marked_at) > PATIENCE_SECONDS:
+                    rate = (file.tell() - marked_size) / elapsed
+                    if rate < min_rate and remote.size - file.tell() > rate * PATIENCE_SECONDS:
+                        raise _Slow(rate)
+                    marked_at, marked_size = time.monotonic(), file.tell()
+            if digest.hexdigest() != remote.sha256:
+                raise _WrongFile("wrong SHA-256")

@@ -1,0 +1,69 @@
+"""MNIST (LeCun, Cortes and Burges), in the folder layout that torchvision uses."""
+
+import gzip
+import struct
+from pathlib import Path
+
+import numpy as np
+
+from classics.data.download import Remote, fetch
+from classics.data.resident import ResidentImages, Split
+from classics.errors import UserError
+from classics.files import replacing
+
+MIRRORS = ("https://ossci-datasets.s3.amazonaws.com/mnist", "https://storage.googleapis.com/cvdf-datasets/mnist")
+FILES = (
+    Remote("train-images-idx3-ubyte.gz", 9_912_422, "440fcabf73cc546fa21475e81ea370265605f56be210a4024d2ca8f203523609"),
+    Remote("train-labels-idx1-ubyte.gz", 28_881, "3552534a0a558bbed6aed32b30c495cca23d567ec52cac8be1a0730e8010255c"),
+    Remote("t10k-images-idx3-ubyte.gz", 1_648_877, "8d422c7b0a1c1c79245a5bcf07fe86e33eeafee792b84584aec276f5a2dbc4e6"),
+    Remote("t10k-labels-idx1-ubyte.gz", 4_542, "f7ae60f92e00ec6debd23a6088c31dbd2371eca3ffa0defaefb259924204aec6"),
+)
+DIGEST = {
+    "train": "edc0d1098aa497be14ace79ddd5171e5a3dcf9c4d196c015389203eb3ba1f59b",
+    "test": "c3f9adf9c66efb572b1f9326c3a511b45910c7173b97be66ceceeeeaef6b802b",
+}
+
+
+class MNIST(ResidentImages):
+    classes = tuple("0123456789")
+
+    def read(self) -> tuple[Split, Split]:
+        paths = [self._unpacked(remote) for remote in FILES]
+        return _read_split(*paths[:2]), _read_split(*paths[2:])
+
+    def is_official(self) -> bool:
+        archives = {remote: self.root / "MNIST/raw" / remote.name for remote in FILES}
+        return self.digest == DIGEST or all(
+            remote.matches(path) and gzip.decompress(path.read_bytes()) == path.with_suffix("").read_bytes()
+            for remote, path in archives.items()
+        )
+
+    def _unpacked(self, remote: Remote) -> Path:
+        path = self.root / "MNIST/raw" / remote.name.removesuffix(".gz")
+        if not path.exists():
+            archive = fetch(remote, path.parent, MIRRORS if self.mirrors is None else self.mirrors)
+            with replacing(path) as file:
+                file.write(gzip.decompress(archive.read_bytes()))
+        return path
+
+
+def _read_split(images_path: Path, labels_path: Path) -> Split:
+    images, labels = _read_idx(images_path, 3), _read_idx(labels_path, 1)
+    if len(labels) != len(images) or labels.max(initial=0) > 9:
+        raise _damaged(labels_path, f"it should hold {len(images)} labels from 0 to 9")
+    return Split(images[:, None], labels)
+
+
+def _read_idx(path: Path, dimensions: int) -> np.ndarray:
+    content = bytearray(path.read_bytes())
+    try:
+        magic, *shape = struct.unpack_from(f">{1 + dimensions}I", content)
+        if magic != 0x800 + dimensions:
+            raise ValueError("it is not an idx file of bytes")
+        return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
+    except (struct.error, ValueError) as error:
+        raise _damaged(path, str(error)) from error
+
+
+def _damaged(path: Path, reason: str) -> UserError:
+    return UserError(f"{path} is damaged ({reason}). Delete it to have it fetched again.")
