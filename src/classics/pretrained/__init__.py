@@ -1,0 +1,1 @@
+"""Trained weights, mapped onto our models."""
