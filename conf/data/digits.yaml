@@ -1,0 +1,11 @@
+# @package _global_
+data:
+  _target_: classics.data.digits.Digits
+  train_size: null
+  test_size: null
+
+augment: {pad: 1, mirror: false}
+departures:
+  data: >-
+    Adapted to smaller data: scikit-learn's 8×8 digits (1,297 to train, 500 to test), with shifts of
+    up to 1 pixel and no mirroring.

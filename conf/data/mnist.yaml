@@ -1,0 +1,11 @@
+# @package _global_
+data:
+  _target_: classics.data.mnist.MNIST
+  root: null
+  mirrors: null
+  train_size: null
+  test_size: null
+
+augment: {pad: 2, mirror: false}
+departures:
+  data: Adapted to MNIST, with shifts of up to 2 pixels and no mirroring.

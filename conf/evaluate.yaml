@@ -1,0 +1,25 @@
+# Test trained weights. They bring their architecture and preprocessing, and name their data.
+defaults:
+  - data: cifar10
+  - task: classifier
+  - machine: auto
+  - logger: none
+  - _self_
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+weights: null      # a run folder, or akamaster:FILE
+model:
+  _target_: null   # weights of your own model load only if you name its class here
+
+seed: 0
+batch_size: 128
+out: runs
+jobs: null
+
+machine:
+  precision: fp32
+eval:
+  precision: ${machine.precision}
+
+measure: []        # by layer: responses, gradients

@@ -1,0 +1,2 @@
+# Your own nn.Module: model=custom model._target_=mine.Net, with arguments as +model.width=2.
+_target_: ???

@@ -1,0 +1,180 @@
+"""An experiment file: the rows to train, the paper's numbers, the claims and the figures."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, model_validator
+
+from classics.errors import UserError, unknown
+from classics.files import CONF, read_yaml
+from classics.inequality import Inequality
+from classics.schema import Budget, Schema, checked
+
+ReadOffPlot = Annotated[str, Field(pattern=r"^~-?\d+(\.\d+)?$")]
+Seeds = Annotated[list[NonNegativeInt], Field(min_length=1), AfterValidator(lambda seeds: sorted(set(seeds)))]
+
+
+class Row(Schema):
+    set: list[str]
+    paper: dict[str, float | ReadOffPlot] = {}
+    baseline: str | None = None
+    color: str | None = None
+    note: str = ""
+
+    def published(self, metric: str) -> float | None:
+        return float(str(self.paper[metric]).removeprefix("~")) if metric in self.paper else None
+
+
+class Scale(Schema):
+    """What a budget changes, in a recipe or in an experiment."""
+
+    set: list[str] = []
+    rows: list[str] | None = None
+    seeds: Seeds | None = None
+    departure: str = ""
+    cost: str = ""
+
+
+class Claim(Schema):
+    text: str
+    metric: str
+    source: str = ""
+    holds: list[str] = []
+    matches: list[str] = []
+    tolerance: PositiveFloat | None = None
+    least_budget: Budget = "demo"
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.holds) == bool(self.matches) or bool(self.matches) != (self.tolerance is not None):
+            raise ValueError("a claim needs either `holds`, or `matches` with a `tolerance`.")
+        if self.matches:
+            self.least_budget = "paper"
+        return self
+
+    @property
+    def rows(self) -> list[str]:
+        return self.matches or [row for text in self.holds for row in Inequality.parse(text).rows]
+
+
+class Panel(Schema):
+    kind: Literal["curves", "layers", "points"]
+    metrics: Annotated[list[str], Field(min_length=1)]
+    title: str = ""
+    rows: list[str] = []
+    dashed: list[str] = []
+    sorted: bool = False
+    log: bool = False
+    x: str = ""
+    lines: dict[str, list[str]] = {}
+
+    @property
+    def drawn(self) -> list[str]:
+        return [*self.rows, *(row for line in self.lines.values() for row in line)]
+
+
+class Figure(Schema):
+    caption: str
+    panels: Annotated[list[Panel], Field(min_length=1)]
+
+    @classmethod
+    def of_errors(cls, caption: str, rows: list[str]) -> Self:
+        """Training curves on the left, test curves on the right."""
+        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in ("train/error", "test/error")]
+        return cls(caption=caption, panels=panels)
+
+
+class Experiment(Schema):
+    name: str
+    title: str
+    source: str = ""
+    about: str = ""
+    departure: str = ""
+    set: list[str] = []
+    seeds: Seeds = [0, 1, 2]
+    columns: Annotated[list[str], Field(min_length=1)] = ["test/error", "train/error"]
+    rows: Annotated[dict[str, Row], Field(min_length=1)]
+    budgets: dict[Budget, Scale] = {}
+    claims: list[Claim] = []
+    figures: dict[str, Figure] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for name in (self.name, *self.figures):
+            if not re.fullmatch(r"\w[\w .+-]*", name):
+                raise ValueError(f"'{name}' will name a file, so keep to letters, digits, spaces and dashes.")
+        for label in self._mentioned_rows():
+            if label not in self.rows:
+                raise unknown("row", label, self.rows)
+        for claim in self.claims:
+            for label in claim.matches:
+                if claim.metric not in self.rows[label].paper:
+                    raise ValueError(f"row '{label}' has no `paper` value of {claim.metric} to match.")
+        return self
+
+    def _mentioned_rows(self) -> Iterator[str]:
+        yield from (row.baseline for row in self.rows.values() if row.baseline)
+        yield from (label for scale in self.budgets.values() for label in scale.rows or ())
+        yield from (label for claim in self.claims for label in claim.rows)
+        for figure in self.figures.values():
+            yield from (label for panel in figure.panels for label in (*panel.drawn, *panel.dashed))
+
+
+class Extension(Schema):
+    """A user's file that adds to an experiment and shares its runs."""
+
+    extends: str
+    rows: dict[str, Row] = {}
+    seeds: Seeds | None = None
+    claims: list[Claim] = []
+    figures: dict[str, Figure] = {}
+
+
+def available(config_dirs: Sequence[Path] = ()) -> dict[str, Path]:
+    folders = (folder / "experiment" for folder in (CONF, *config_dirs))
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"), key=lambda p: p.stem)}
+
+
+def find(name: str, config_dirs: Sequence[Path] = ()) -> Path:
+    """`name` is a known experiment, or the path of a YAML file."""
+    known = available(config_dirs)
+    if name in known:
+        return known[name]
+    if not Path(name).is_file():
+        if name.lower().endswith((".yaml", ".yml")):
+            raise UserError(f"There is no file {name}.")
+        raise unknown("experiment", name, known)
+    return Path(name)
+
+
+def load(path: Path, config_dirs: Sequence[Path] = ()) -> Experiment:
+    content = read_yaml(path)
+    try:
+        if "extends" in content:
+            return checked(Experiment, _extended(checked(Extension, content), config_dirs))
+        return checked(Experiment, {"name": path.stem} | content)
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
+
+
+def _extended(extension: Extension, config_dirs: Sequence[Path]) -> dict[str, Any]:
+    path = find(extension.extends, config_dirs)
+    base = checked(Experiment, {"name": path.stem} | read_yaml(path))
+    if taken := extension.rows.keys() & base.rows.keys():
+        raise UserError(f"{base.name} already has a row '{min(taken)}'. Give yours another name.")
+    for row in extension.rows.values():
+        row.baseline = row.baseline or next(iter(base.rows))
+    compared = [label for name, row in extension.rows.items() for label in (row.baseline, name) if label]
+    for scale in base.budgets.values():
+        scale.rows = scale.rows and list(dict.fromkeys([*scale.rows, *compared]))
+        scale.seeds = extension.seeds or scale.seeds
+    if compared:
+        added = Figure.of_errors("The added rows beside their baselines.", list(dict.fromkeys(compared)))
+        base.figures = {"added": added} | base.figures
+    base.seeds = extension.seeds or base.seeds
+    base.rows |= extension.rows
+    base.claims += extension.claims
+    base.figures |= extension.figures
+    return base.model_dump()
