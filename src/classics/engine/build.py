@@ -1,0 +1,120 @@
+"""From a config to objects: the data, the net, the task and the schedule."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+import torch
+from hydra.utils import instantiate
+from lightning import LightningModule
+from torch import nn
+from torch.utils.hooks import RemovableHandle
+
+from classics.data.augment import Normalisation
+from classics.data.resident import ResidentImages
+from classics.engine.config import Config, Spec
+from classics.engine.user_code import locate
+from classics.errors import UserError, one_line, unknown
+from classics.pretrained.trained import Trained
+from classics.schema import checked
+
+
+def create(key: str, spec: Spec, /, *arguments: object, **offered: object) -> Any:
+    """Call the spec's `_target_` with its arguments, and with those `offered` that it names."""
+    given = dict(spec)
+    name = str(given.pop("_target_", None))
+    target = locate(name, f"{key}._target_")
+    parameters = inspect.signature(target).parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    for argument, value in given.items():
+        if argument not in parameters and not takes_any:
+            raise unknown("key", f"{key}.{argument}", (f"{key}.{option}" for option in parameters))
+        if name.startswith("classics."):
+            given[argument] = checked(parameters[argument].annotation, value, f"{key}.{argument}")
+        elif isinstance(value, dict) and "_target_" in value:
+            given[argument] = instantiate(value)
+    try:
+        return target(*arguments, **{name: offered[name] for name in offered if name in parameters} | given)
+    except UserError:
+        raise
+    except Exception as error:
+        raise UserError(f"The {key} {name} could not be built: {one_line(error)}") from error
+
+
+def data(config: Config) -> ResidentImages:
+    return create(
+        "data",
+        config.data,
+        seed=config.seed,
+        steps=config.steps,
+        batch_size=config.batch_size,
+        micro_batch=config.machine.micro_batch,
+        **config.augment.model_dump(),
+    )
+
+
+def net(config: Config, data: ResidentImages) -> nn.Module:
+    """The seeded net, channels-last if it allows that, and known to fit the data."""
+    torch.manual_seed(config.seed)
+    net = create("model", config.model, in_channels=data.image_shape[0], num_classes=len(data.classes))
+    name = config.model["_target_"]
+    if not isinstance(net, nn.Module):
+        raise UserError(f"The model {name} gave a {type(net).__name__}, not an nn.Module.")
+    try:
+        shape = _output_shape(net, torch.zeros(2, *data.image_shape))
+    except Exception as error:
+        raise UserError(f"The model {name} fails on images of shape {data.image_shape}: {one_line(error)}") from error
+    if shape != (2, len(data.classes)):
+        raise UserError(f"The model {name} should give logits of shape (2, {len(data.classes)}), and gave {shape}.")
+    layout = _lay_out(net, torch.channels_last)
+    try:
+        _output_shape(net, torch.zeros(2, *data.image_shape))
+    except RuntimeError:  # as with the common x.view(len(x), -1)
+        layout.remove()
+        _lay_out(net, torch.contiguous_format)
+    return net
+
+
+def _output_shape(net: nn.Module, images: torch.Tensor) -> object:
+    with torch.no_grad():
+        output = net.eval()(images)
+    net.train()
+    return tuple(output.shape) if isinstance(output, torch.Tensor) else f"a {type(output).__name__}"
+
+
+def _lay_out(net: nn.Module, layout: torch.memory_format) -> RemovableHandle:
+    """Lay out the net's kernels, and whatever it is called with, in `layout`."""
+    for parameter in net.parameters():
+        if parameter.ndim == 4:
+            parameter.data = parameter.data.to(memory_format=layout)
+    return net.register_forward_pre_hook(lambda _net, inputs: inputs[0].contiguous(memory_format=layout))
+
+
+def load_weights(trained: Trained, net: nn.Module, data: ResidentImages) -> None:
+    """Give `net` the weights, and `data` the preprocessing that they were trained with."""
+    fits = all(
+        statistic.ndim in (0, 3) and all(a in (1, b) for a, b in zip(statistic.shape, data.image_shape, strict=False))
+        for statistic in (trained.mean, trained.std)
+    )
+    if not fits or trained.classes != data.classes:
+        raise UserError(
+            f"{trained.file} was trained on {trained.data}, whose images or classes differ from this data's."
+        )
+    try:
+        net.load_state_dict(trained.state)
+    except RuntimeError as error:
+        raise UserError(f"{trained.file} does not fit the model: {one_line(error)[:300]}") from error
+    data.normalisation = Normalisation(trained.mean, trained.std)
+
+
+def optimizer(config: Config, parameters: Iterable[nn.Parameter]) -> torch.optim.Optimizer | None:
+    return create("optimizer", config.optimizer, list(parameters), fused=True) if config.optimizer else None
+
+
+def task(config: Config, net: nn.Module) -> LightningModule:
+    return create("task", config.task, net, partial(optimizer, config))
+
+
+def schedule(config: Config) -> Callable[[int], float]:
+    return create("schedule", config.schedule, steps=config.steps) if config.schedule else lambda _step: 1.0

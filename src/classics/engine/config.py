@@ -1,0 +1,106 @@
+"""The resolved config of one run. conf/train.yaml and conf/machine/auto.yaml explain each key."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+
+from classics.schema import Budget, Schema
+
+Precision = Literal["auto", "bf16", "fp16", "fp32"]
+Spec = dict[str, Any]  # a `_target_` and its arguments
+
+
+class Machine(Schema):
+    accelerator: Literal["auto", "cpu", "cuda"]
+    devices: PositiveInt
+    nodes: PositiveInt
+    precision: Precision
+    micro_batch: PositiveInt | None
+    threads: PositiveInt | None
+    compile: Literal["auto"] | bool
+    checkpoint_seconds: NonNegativeFloat
+
+    @property
+    def world(self) -> int:
+        return self.devices * self.nodes
+
+
+class Evaluation(Schema):
+    precision: Precision
+    every: PositiveInt | None = None
+    curve_size: PositiveInt | None = None
+
+
+class Augment(Schema):
+    pad: Annotated[int, Field(ge=0, le=64)] = 0
+    mirror: bool = False
+
+
+class Logger(Schema):
+    name: Literal["none", "wandb"]
+    project: str | None = None
+    entity: str | None = None
+    mode: Literal["online", "offline"] | None = None
+
+
+class Origin(Schema):
+    """Why the run was made. `changes` holds what the user's overrides did to the recipe."""
+
+    command: str = ""
+    experiment: str | None = None
+    row: str | None = None
+    changes: dict[str, Any] = {}
+    paper: dict[str, float] = {}
+
+
+class Config(Schema):
+    recipe: str | None = None
+    budget: Budget | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    steps: Annotated[int, Field(ge=0, le=100_000_000)] = 0
+    batch_size: Annotated[int, Field(ge=1, le=1_000_000)]
+    weights: str | None = None
+    model: Spec
+    data: Spec
+    task: Spec
+    optimizer: Spec | None = None
+    schedule: Spec | None = None
+    augment: Augment = Augment()
+    eval: Evaluation
+    measure: list[Literal["responses", "gradients"]]
+    machine: Machine
+    logger: Logger
+    departures: dict[str, str] = {}
+    origin: Origin = Origin()
+    fingerprint: dict[str, str] = {}
+    out: str = Field("runs", exclude=True)
+    jobs: PositiveInt | None = Field(None, exclude=True)
+
+    @property
+    def device_batch(self) -> int:
+        """The examples in one pass on one device: what batch norm sees."""
+        share = self.batch_size // self.machine.world
+        return min(share, self.machine.micro_batch or share)
+
+    @property
+    def accumulate(self) -> int:
+        return self.batch_size // (self.machine.world * self.device_batch)
+
+    @model_validator(mode="after")
+    def _batch_divides(self) -> Self:
+        share, rest = divmod(self.batch_size, self.machine.world)
+        if rest and self.steps:
+            raise ValueError(
+                f"batch_size={self.batch_size} is the total over all devices, and does not divide among "
+                f"{self.machine.world}. Use {_nearest_divisor(self.batch_size, self.machine.world)} devices in all."
+            )
+        if self.steps and share % self.device_batch:
+            raise ValueError(
+                f"machine.micro_batch={self.device_batch} does not divide a device's {share} examples. "
+                f"The nearest that does is {_nearest_divisor(share, self.device_batch)}."
+            )
+        return self
+
+
+def _nearest_divisor(number: int, near: int) -> int:
+    return min((d for d in range(1, number + 1) if number % d == 0), key=lambda d: abs(d - near))

@@ -1,0 +1,39 @@
+"""One run, ready to be handed to a process."""
+
+from pathlib import Path
+
+from classics.engine.config import Config
+from classics.files import read_json
+from classics.records import RESULT, WANDB
+from classics.schema import Schema
+
+ENVIRONMENT_KEY = "CLASSICS_JOB"
+
+
+class Diverged(Exception):
+    def __init__(self, what: str, step: int) -> None:
+        super().__init__(f"{what} not finite at step {step}.")
+        self.step = step
+
+
+class Job(Schema):
+    config: Config
+    folder: Path
+    label: str
+    import_paths: list[str]
+    seconds: float  # estimated, on one GPU or core
+    bytes: float
+
+    @property
+    def finished(self) -> bool:
+        return (self.folder / RESULT).exists()
+
+    @property
+    def due(self) -> bool:
+        """A finished run is due once more if W&B is now asked for and has not seen it whole."""
+        return not self.finished or (self.config.logger.name == "wandb" and not self.published)
+
+    @property
+    def published(self) -> bool:
+        marker = self.folder / WANDB
+        return marker.exists() and read_json(marker).get("complete", False)

@@ -1,0 +1,60 @@
+"""Hydra's override grammar: from the words on a command line to the combinations that they sweep."""
+
+import math
+import os
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+from classics.errors import UserError
+
+MAX_RUNS = 10_000
+PATH_KEYS = ("out", "weights", "data.root")
+
+Overrides = dict[str, str]  # by key, so that a later source replaces an earlier one
+
+
+def key_of(override: str) -> str:
+    return override.partition("=")[0].lstrip("+~")
+
+
+def value_of(override: str) -> str:
+    return override.partition("=")[2]
+
+
+def keyed(overrides: Iterable[str]) -> Overrides:
+    return {key_of(override): override for override in overrides}
+
+
+def expand(words: Sequence[str]) -> list[Overrides]:
+    """Every combination, in the order of Hydra's basic sweeper."""
+    parser = OverridesParser.create()
+    parsed = []
+    for word in words:
+        try:
+            parsed.append(parser.parse_override(_with_quoted_path(word)))
+        except HydraException as error:
+            reason = str(error).splitlines()[0]
+            raise UserError(f"'{word}' is not an override of the form key=value ({reason}).") from error
+    sweeps = [override for override in parsed if override.is_sweep_override()]
+    if not all(override.is_discrete_sweep() and not override.is_glob_choice_sweep() for override in sweeps):
+        raise UserError("A sweep must list its values, as in seed=0,1,2 or seed=range(3).")
+    sizes = (sum(1 for _ in islice(override.sweep_iterator(), MAX_RUNS + 1)) for override in sweeps)
+    if not 0 < math.prod(sizes) <= MAX_RUNS:
+        raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
+    return [keyed(combination) for combination in BasicSweeper.split_arguments(parsed, None)[0]]
+
+
+def _with_quoted_path(word: str) -> str:
+    """Paths hold characters that the grammar reserves. Only a list of existing paths is a sweep."""
+    key, _, value = word.partition("=")
+    if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
+        return word
+    parts = value.split(",")
+    if key == "out" or not all(os.path.lexists(part.removeprefix("akamaster:")) for part in parts):
+        parts = [value]
+    return f"{key}=" + ",".join(QuotedString(part, Quote.single).with_quotes() for part in parts)

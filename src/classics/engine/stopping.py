@@ -1,0 +1,41 @@
+"""Lets a run end between two steps, on a signal or when its parent has gone."""
+
+import os
+import signal
+import threading
+
+STOPPED = 143  # the exit code
+GRACE_SECONDS = 60.0
+
+
+class Stopped(Exception):
+    """The run has saved its state and ends early."""
+
+
+class Stop:
+    """A handler only sets a flag: saving from inside one would catch a step half done, and hang DDP."""
+
+    def __init__(self) -> None:
+        self.requested = False
+        self.work_at_stake = False
+
+    def on_signals(self) -> None:
+        # SLURM announces a time-out with SIGUSR2.
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR2):
+            signal.signal(number, lambda *_: self.request())
+
+    def on_closed_stdin(self) -> None:
+        def watch() -> None:
+            os.read(0, 1)
+            self.request()
+
+        threading.Thread(target=watch, daemon=True).start()
+
+    def request(self) -> None:
+        if not self.work_at_stake:
+            os._exit(STOPPED)
+        if not self.requested:
+            self.requested = True
+            deadline = threading.Timer(GRACE_SECONDS, os._exit, [STOPPED])
+            deadline.daemon = True
+            deadline.start()
