@@ -1,0 +1,1 @@
+"""From run records to verdicts, tables and figures. Nothing here imports torch."""

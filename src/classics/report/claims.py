@@ -1,0 +1,97 @@
+"""Gives each claim its verdict, with the evidence in a sentence."""
+
+import statistics
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from classics.experiment import Claim
+from classics.inequality import Inequality
+from classics.report.group import Group
+from classics.report.statistics import LEVEL, MIN_SEEDS, Estimate
+from classics.report.wording import metric_name, number, p_value, seeds
+
+Verdict = Literal["reproduced", "contradicted", "inconclusive", "not run"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one inequality, or on one row's match with the paper."""
+
+    verdict: Verdict
+    evidence: str
+    row: str | None = None
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: Claim
+    findings: list[Finding]
+
+    @property
+    def text(self) -> str:
+        return self.claim.text
+
+    @property
+    def verdict(self) -> Verdict:
+        return _weakest(finding.verdict for finding in self.findings)
+
+    @property
+    def evidence(self) -> list[str]:
+        return list(dict.fromkeys(finding.evidence for finding in self.findings))
+
+
+def _weakest(verdicts: Iterable[Verdict]) -> Verdict:
+    """One contradicted part sinks a claim, and it is reproduced only if every part is."""
+    order: list[Verdict] = ["contradicted", "not run", "inconclusive", "reproduced"]
+    return min(verdicts, key=order.index)
+
+
+def judge(claim: Claim, groups: Mapping[str, Group]) -> Judgement:
+    findings = [_match(claim, groups[label], groups) for label in claim.matches]
+    return Judgement(claim, findings + [_inequality(claim, text, groups) for text in claim.holds])
+
+
+def _obstacle(claim: Claim, needed: list[Group], groups: Mapping[str, Group]) -> tuple[Verdict, str] | None:
+    started = [group for group in needed if group.runs] or [group for group in groups.values() if group.runs][:1]
+    for group in started:
+        if reason := group.shortfall(claim.least_budget):
+            return "not run", reason
+    for group in needed:
+        if group.broken:  # the seeds that are left are not a fair sample
+            return "inconclusive", f"{group.label}: {group.status}."
+    if missing := [group.label for group in needed if not group.values(claim.metric)]:
+        return "not run", f"No finished run of {' or '.join(missing)} has {claim.metric}."
+    return None
+
+
+def _match(claim: Claim, group: Group, groups: Mapping[str, Group]) -> Finding:
+    if obstacle := _obstacle(claim, [group], groups):
+        return Finding(*obstacle, row=group.label)
+    values, paper = group.values(claim.metric), group.row.published(claim.metric)
+    assert paper is not None and claim.tolerance is not None
+    ours = statistics.fmean(values)
+    close = round(abs(ours - paper), 9) <= claim.tolerance
+    evidence = (
+        f"{group.label}: {number(ours, claim.metric)} ({seeds(len(values))}) is {'within' if close else 'more than'} "
+        f"{claim.tolerance:g} {'of' if close else 'from'} the paper's {paper:g}."
+    )
+    return Finding("reproduced" if close else "contradicted", evidence, group.label)
+
+
+def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding:
+    inequality = Inequality.parse(text)
+    if obstacle := _obstacle(claim, [groups[label] for label in inequality.rows], groups):
+        return Finding(*obstacle)
+    samples = {label: groups[label].values(claim.metric) for label in inequality.rows}
+    means = ", ".join(f"{label} {number(statistics.fmean(sample), claim.metric)}" for label, sample in samples.items())
+    seen = f"{metric_name(claim.metric)}: {means}."
+    if (fewest := min(map(len, samples.values()))) < MIN_SEEDS:
+        return Finding("inconclusive", f"{seen} A test needs {MIN_SEEDS} seeds, and there are only {fewest}.")
+    terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
+    p = Estimate.of(terms, inequality.constant).p_above_zero
+    if p < LEVEL:
+        return Finding("reproduced", f"{seen} {text} holds ({p_value(p)}).")
+    if p > 1 - LEVEL:
+        return Finding("contradicted", f"{seen} The opposite of {text} holds ({p_value(1 - p)}).")
+    return Finding("inconclusive", f"{seen} The seeds differ too much to tell whether {text} ({p_value(p)}).")
