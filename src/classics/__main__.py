@@ -1,0 +1,3 @@
+from classics.cli.main import main
+
+main()

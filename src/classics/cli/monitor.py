@@ -1,0 +1,140 @@
+"""Progress bars for the sweep and its runs. It watches the run folders, so any launcher will do."""
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+
+from classics import records
+from classics.cli.terminal import OUT, duration, say, shortest
+from classics.engine import cluster
+from classics.engine.job import Job
+from classics.engine.sweep import Sweep
+from classics.errors import one_line
+from classics.files import read_json
+
+POLL_SECONDS = 0.5
+PLAIN_LINE_SECONDS = 60  # between progress lines, where there is no terminal to draw on
+
+
+class Monitor:
+    def __init__(self, sweep: Sweep, console: Console = OUT) -> None:
+        self.sweep = sweep
+        self.waiting = {job.folder: job for job in sweep.due}
+        self.bars = Progress(
+            TextColumn("{task.description}", markup=False),
+            BarColumn(),
+            TextColumn("{task.fields[count]}"),
+            TimeRemainingColumn(),
+            TextColumn("left"),
+            console=console,
+            transient=True,
+            refresh_per_second=2,
+            speed_estimate_period=300,
+            disable=not (console.is_terminal and cluster.is_leader()),
+        )
+        total = sum(job.seconds for job in sweep.due)
+        self.whole = self.bars.add_task("sweep", total=total, count="", visible=len(sweep.jobs) > 1)
+        self._tasks: dict[Path, TaskID] = {}
+        self._shares: dict[Path, float] = {}  # of each run's steps, when last seen
+        self._notes: set[str] = set()
+        # Files left by an earlier attempt are not news.
+        self._stale = {
+            path: _changed(path)
+            for folder in self.waiting
+            for path in (folder / records.FAILURE, folder / records.PROGRESS)
+        }
+        self._lock = threading.Lock()
+        self._done = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def __enter__(self) -> Self:
+        for job in self.sweep.jobs:
+            if not job.due and len(self.sweep.jobs) == 1:
+                self._tell(job, None)
+        self.bars.start()
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._done.set()
+        self._thread.join()
+        for job in list(self.waiting.values()):
+            self.ended(job, None)
+        self.bars.stop()
+
+    def ended(self, job: Job, error: Exception | None) -> None:
+        with self._lock:
+            if self.waiting.pop(job.folder, None) is None:
+                return
+            self._advance(job)
+            self.bars.advance(self.whole, job.seconds * (1 - self._shares.get(job.folder, 0.0)))
+            if job.folder in self._tasks:
+                self.bars.remove_task(self._tasks.pop(job.folder))
+            if job.finished or not self.sweep.signal:
+                self._tell(job, error)
+
+    def _watch(self) -> None:
+        said_at = time.monotonic()
+        while not self._done.wait(POLL_SECONDS):
+            for job in list(self.waiting.values()):
+                if not job.due or self._is_new(job.folder / records.FAILURE):
+                    self.ended(job, None)
+                    continue
+                with self._lock:
+                    if job.folder in self.waiting:
+                        self._advance(job)
+            finished = f"{len(self.sweep.jobs) - len(self.waiting)}/{len(self.sweep.jobs)} runs"
+            self.bars.update(self.whole, count=finished)
+            if self.bars.disable and time.monotonic() - said_at > PLAIN_LINE_SECONDS:
+                said_at, (whole, *running) = time.monotonic(), self.bars.tasks
+                parts = [finished, *(f"{task.description} {task.fields['count']}" for task in running[:4])]
+                left = f", about {duration(whole.time_remaining)} left" if whole.time_remaining else ""
+                say(f"  {', '.join(parts)}{left}")
+
+    def _advance(self, job: Job) -> None:
+        path = job.folder / records.PROGRESS
+        with suppress(OSError):
+            if not self._is_new(path):
+                return
+            progress, steps = read_json(path), job.config.steps
+            share, count = progress["step"] / max(1, steps), f"{progress['step']:,}/{steps:,} steps"
+            if job.folder not in self._tasks:
+                self._tasks[job.folder] = self.bars.add_task(job.label, total=1, completed=share, count=count)
+                # Steps from before a resume are no part of the work left, nor of its speed.
+                self._shares[job.folder] = share
+                self.bars.tasks[0].total = (self.bars.tasks[0].total or 0) - share * job.seconds
+            self.bars.update(self._tasks[job.folder], completed=share, count=count)
+            self.bars.advance(self.whole, (share - self._shares[job.folder]) * job.seconds)
+            self._shares[job.folder] = share
+            if progress["note"] and progress["note"] not in self._notes:
+                self._notes.add(progress["note"])
+                say(progress["note"], style="yellow")
+
+    def _is_new(self, path: Path) -> bool:
+        return _changed(path) not in (None, self._stale[path])
+
+    def _tell(self, job: Job, error: Exception | None) -> None:
+        if job.finished:
+            result = read_json(job.folder / records.RESULT)
+            errors = {name: value for name, value in result["metrics"].items() if name.endswith("/error")}
+            text = ", ".join(f"{name.replace('/', ' ')} {value:.2f}%" for name, value in errors.items())
+            doubt = "" if result["official_data"] else " (the data differs from the official set)"
+            say(f"done  {job.label}: {text}{doubt}")
+            return
+        failure = {"status": "failed", "message": one_line(error) if error else "It ended without a result."}
+        if self._is_new(job.folder / records.FAILURE):
+            failure = read_json(job.folder / records.FAILURE)
+        log = shortest(job.folder / records.LOG)
+        say(f"{failure['status']}  {job.label}: {failure['message']} Log: {log}", style="red", error=True)
+
+
+def _changed(path: Path) -> int | None:
+    try:
+        return path.stat().st_mtime_ns
+    except OSError:
+        return None

@@ -1,0 +1,55 @@
+"""`classics reproduce`"""
+
+from argparse import Namespace
+from typing import Any, cast
+
+from classics import experiment as experiments
+from classics import records
+from classics.errors import UserError
+from classics.files import write_json
+from classics.schema import Budget, checked
+
+
+def main(arguments: Namespace) -> int:
+    path = experiments.find(arguments.experiment, arguments.config_dir)
+    experiment = experiments.load(path, arguments.config_dir)
+
+    # Imported late, so that a mistyped name is answered before torch has loaded.
+    from classics.cli import report, sweeping
+    from classics.engine import cluster, hardware, reproduction
+    from classics.engine.compose import Composer
+    from classics.engine.overrides import expand, value_of
+    from classics.engine.plan import Planner
+    from classics.engine.sweep import Sweep, launcher_overrides, on_slurm
+
+    combinations = expand(arguments.overrides)
+    first = combinations[0]
+    composer = Composer("train", arguments.config_dir)
+    words = ["reproduce", arguments.experiment]
+    if "budget" in first:
+        if any(own["budget"] != first["budget"] for own in combinations):
+            raise UserError("An experiment runs at one budget at a time.")
+        budget = checked(cast(Any, Budget), value_of(first["budget"]), "budget")
+        hint = "Change it with budget=paper, short or demo."
+    else:
+        machine = composer.config(launcher_overrides(first)).machine
+        fast = on_slurm(composer, first) or hardware.accelerator(machine) == "cuda"
+        budget = "paper" if fast else "short"
+        words.append(f"budget={budget}")
+        hint = f"That is the default for a {'GPU' if fast else 'CPU'}; change it with budget=paper, short or demo."
+
+    command = sweeping.command_line(words, arguments)
+    planner = Planner(composer, sweeping.import_paths(arguments, path.parent), command)
+    plan = reproduction.plan(experiment, budget, combinations, planner)
+    if arguments.cfg:
+        return sweeping.print_configs(arguments.cfg, [job.config for job in plan.jobs], composer, first)
+
+    sweep = Sweep(plan.jobs, composer, first)
+    if cluster.is_leader():
+        plan.folder.mkdir(parents=True, exist_ok=True)
+        write_json(plan.folder / records.SWEEP, plan.manifest)
+    code = sweeping.launch(sweep, f"{experiment.name} at budget={budget}", hint)
+    if cluster.is_leader() and not sweep.signal:
+        write_json(plan.folder / records.SWEEP, plan.manifest)  # another command may have used the folder since
+        report.write(plan.folder)
+    return code

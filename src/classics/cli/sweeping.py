@@ -1,0 +1,72 @@
+"""What the commands that start runs have in common."""
+
+import shlex
+from argparse import Namespace
+from collections.abc import Sequence
+from pathlib import Path
+
+import yaml
+from omegaconf import OmegaConf
+
+from classics import records
+from classics.cli.monitor import Monitor
+from classics.cli.terminal import duration, say
+from classics.engine import cluster, hardware
+from classics.engine.compose import Composer
+from classics.engine.config import Config
+from classics.engine.overrides import Overrides, expand, key_of
+from classics.engine.sweep import Sweep
+from classics.errors import UserError
+
+
+def combinations(arguments: Namespace) -> list[Overrides]:
+    sweep = expand(arguments.overrides)
+    if len(sweep) > 1 and not arguments.multirun:
+        raise UserError("Several values for one key make a sweep. Add -m to run it.")
+    return sweep
+
+
+def command_line(words: Sequence[str], arguments: Namespace) -> str:
+    """The command that makes the same results, less what only concerns this machine."""
+    kept = [word for word in arguments.overrides if not records.is_incidental(key_of(word))]
+    folders = [word for folder in arguments.config_dir for word in ("--config-dir", str(folder))]
+    return shlex.join(["classics", *words, *kept, *folders])
+
+
+def import_paths(arguments: Namespace, *others: Path) -> list[Path]:
+    return [*others, Path.cwd(), *arguments.config_dir]
+
+
+def print_configs(kind: str, configs: Sequence[Config], composer: Composer, overrides: Overrides) -> int:
+    if kind != "hydra":
+        content = (config.model_dump() | {"out": config.out, "jobs": config.jobs} for config in configs)
+        print(yaml.safe_dump_all(content, sort_keys=False, allow_unicode=True), end="")
+    if kind != "job":
+        print(OmegaConf.to_yaml({"hydra": composer.raw(overrides).hydra}), end="")
+    return 0
+
+
+def launch(sweep: Sweep, what: str, hint: str = "") -> int:
+    """Say what is about to happen, run the sweep under its progress bars, and return the exit code."""
+    total, due = len(sweep.jobs), len(sweep.due)
+    runs = f"{total} run{'s' * (total > 1)}"
+    if not due:
+        say(f"{what}: {runs}, finished earlier. {hint}")
+    elif sweep.launcher == "submitit_slurm":
+        say(f"{what}: {runs}, {due} submitted to SLURM. {hint}")
+    else:
+        on_gpu = hardware.accelerator(sweep.jobs[0].config.machine) == "cuda"
+        done = f" ({total - due} finished earlier)" * (due < total)
+        place = "the GPU, by a rough guess" if on_gpu else "this CPU"
+        say(f"{what}: {runs}{done}, about {duration(sweep.seconds_left)} on {place}. {hint}")
+
+    with Monitor(sweep) as monitor:
+        sweep.run(monitor.ended)
+    if sweep.signal:
+        say("Stopped. The same command continues from here.")
+        return 128 + sweep.signal
+    failed = sum(not job.finished for job in sweep.jobs)
+    if failed and cluster.is_leader():
+        say(f"{failed} of {runs} did not finish. The same command tries again.", style="red", error=True)
+        return 1
+    return 0

@@ -1,0 +1,27 @@
+"""Printing. Users' text is never read as markup, and only the leading rank speaks."""
+
+from pathlib import Path
+
+from rich.console import Console
+
+from classics.engine import cluster
+
+OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+ERR = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+
+
+def say(text: str, style: str | None = None, error: bool = False) -> None:
+    if cluster.is_leader():
+        # On a terminal everything goes through the console that draws the bars, to stay above them.
+        (ERR if error and not (OUT.is_terminal and ERR.is_terminal) else OUT).print(text.rstrip(), style=style)
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86_400), ("hours", 3_600), ("minutes", 60)):
+        if seconds >= 1.5 * length:
+            return f"{seconds / length:.0f} {unit}"
+    return f"{max(2, seconds):.0f} seconds"
+
+
+def shortest(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
