@@ -10,14 +10,10 @@ import joblib
 import psutil
 import torch
 
-from classics.engine.config import Config, Machine, Precision
+from classics.engine.config import Machine, Precision
 from classics.errors import UserError
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
-
-# Compiling costs about as much as 400 steps, and then saves a few percent of each.
-STEPS_TO_REPAY_COMPILING = 10_000
-MAX_MODULES_TO_COMPILE = 1_000
 
 
 def accelerator(machine: Machine) -> str:
@@ -72,18 +68,6 @@ def autocast(device_type: str, name: str) -> torch.autocast:
 def has_compiler() -> bool:
     compiler = shutil.which(os.environ.get("CXX", "clang++" if platform.system() == "Darwin" else "g++"))
     return compiler is not None and Path(sysconfig.get_path("include"), "Python.h").exists()
-
-
-def should_compile(config: Config, net: torch.nn.Module) -> bool:
-    """Depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
-    if config.machine.compile != "auto":
-        return config.machine.compile
-    return (
-        accelerator(config.machine) == "cpu"
-        and config.steps >= STEPS_TO_REPAY_COMPILING
-        and sum(1 for _ in net.modules()) <= MAX_MODULES_TO_COMPILE
-        and has_compiler()
-    )
 
 
 def device_name(device: torch.device) -> str:

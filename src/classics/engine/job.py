@@ -23,6 +23,7 @@ class Job(Schema):
     import_paths: list[str]
     seconds: float  # estimated, on one GPU or core
     bytes: float
+    compiled: bool
 
     @property
     def finished(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import islice
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 
 from classics.errors import UserError
@@ -41,7 +41,7 @@ def expand(words: Sequence[str]) -> list[Overrides]:
             reason = str(error).splitlines()[0]
             raise UserError(f"'{word}' is not an override of the form key=value ({reason}).") from error
     sweeps = [override for override in parsed if override.is_sweep_override()]
-    if not all(override.is_discrete_sweep() and not override.is_glob_choice_sweep() for override in sweeps):
+    if not all(override.is_discrete_sweep() and not isinstance(override.value(), Glob) for override in sweeps):
         raise UserError("A sweep must list its values, as in seed=0,1,2 or seed=range(3).")
     sizes = (sum(1 for _ in islice(override.sweep_iterator(), MAX_RUNS + 1)) for override in sweeps)
     if not 0 < math.prod(sizes) <= MAX_RUNS:

@@ -2,14 +2,13 @@
 
 import math
 import time
-from typing import Any
 
 import torch
-from lightning import LightningModule
 from torch import nn
 
 from classics import records
 from classics.engine import build, cluster, hardware, provenance
+from classics.engine.compiling import compile_step
 from classics.engine.evaluation import evaluate, measure
 from classics.engine.job import Diverged, Job
 from classics.engine.loop import Loop, seed_noise
@@ -31,12 +30,6 @@ def run(job: Job, stop: Stop) -> None:
         tracker.close()
 
 
-def compiled_objective(task: LightningModule, device_type: str, fullgraph: bool = False) -> Any:
-    """These nets are bound by kernel launches on a GPU, so there the step replays as CUDA graphs."""
-    mode = "reduce-overhead" if device_type == "cuda" else None
-    return torch.compile(task.objective, mode=mode, dynamic=False, fullgraph=fullgraph)
-
-
 class _Run:
     def __init__(self, job: Job, tracker: Tracker) -> None:
         self.job, self.config, self.tracker = job, job.config, tracker
@@ -48,7 +41,6 @@ class _Run:
         if provenance.fingerprint(self.config, self.data, trained) != self.config.fingerprint:
             raise UserError("The data, weights or model source changed after the command began. Run it again.")
         self.task = build.task(self.config, self.net)
-        self.compiled = hardware.should_compile(self.config, self.net)
 
     def fit(self, stop: Stop) -> None:
         config = self.config
@@ -59,8 +51,8 @@ class _Run:
         prefix = "initial_" if config.recipe else ""
         initial = measure(config.measure, self.net, self.data, torch.device("cpu"))
         self.measured = {prefix + name: measurement for name, measurement in initial.items()}
-        if self.compiled:
-            self.task.objective = compiled_objective(self.task, hardware.accelerator(config.machine))
+        if self.job.compiled:
+            compile_step(config, self.task)
         loop = Loop(self.job, self.data, stop, self.tracker, self._finish)
         make_trainer(self.job, loop).fit(self.task, datamodule=self.data)
 
@@ -113,7 +105,7 @@ class _Run:
                 "devices": config.machine.world,
                 "threads": torch.get_num_threads(),
                 "precision": hardware.precision(config.machine.precision, device.type),
-                "compiled": self.compiled,
+                "compiled": self.job.compiled,
                 "batch_norm_batch": config.device_batch,
             },
             "by_layer": {

@@ -35,7 +35,8 @@ class PaddedIdentity(nn.Module):
         self.new_channels = new_channels
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.pad(x[:, :, ::2, ::2], (0, 0, 0, 0, 0, self.new_channels))
+        kept = F.avg_pool2d(x, 1, stride=2)  # x[:, :, ::2, ::2], with a gradient that stays channels-last
+        return F.pad(kept, (0, 0, 0, 0, 0, self.new_channels))
 
 
 class Block(nn.Module):
