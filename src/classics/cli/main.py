@@ -9,6 +9,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from classics.engine.imports import load_libraries
 from classics.errors import UserError, unknown
 
 # Command: its module, what it does, and examples.
@@ -101,6 +102,12 @@ def run(words: list[str]) -> int:
         if words[0] not in COMMANDS:
             raise unknown("command", words[0], COMMANDS)
         arguments = _parser(words[0]).parse_intermixed_args(words[1:])
+        if "experiment" in arguments:  # a mistyped name is answered before torch has loaded
+            experiments = import_module("classics.experiment")
+            arguments.path = experiments.find(arguments.experiment, arguments.config_dir)
+            arguments.loaded = experiments.load(arguments.path, arguments.config_dir)
+        if words[0] in HYDRA_COMMANDS:
+            load_libraries()
         return import_module(f"classics.cli.{COMMANDS[words[0]][0]}").main(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -3,25 +3,20 @@
 from argparse import Namespace
 from typing import Any, cast
 
-from classics import experiment as experiments
 from classics import records
+from classics.cli import report, sweeping
+from classics.engine import cluster, hardware, reproduction
+from classics.engine.compose import Composer
+from classics.engine.overrides import expand, value_of
+from classics.engine.plan import Planner
+from classics.engine.sweep import Sweep, launcher_overrides, on_slurm
 from classics.errors import UserError
 from classics.files import write_json
 from classics.schema import Budget, checked
 
 
 def main(arguments: Namespace) -> int:
-    path = experiments.find(arguments.experiment, arguments.config_dir)
-    experiment = experiments.load(path, arguments.config_dir)
-
-    # Imported late, so that a mistyped name is answered before torch has loaded.
-    from classics.cli import report, sweeping
-    from classics.engine import cluster, hardware, reproduction
-    from classics.engine.compose import Composer
-    from classics.engine.overrides import expand, value_of
-    from classics.engine.plan import Planner
-    from classics.engine.sweep import Sweep, launcher_overrides, on_slurm
-
+    experiment = arguments.loaded
     combinations = expand(arguments.overrides)
     first = combinations[0]
     composer = Composer("train", arguments.config_dir)
@@ -39,7 +34,7 @@ def main(arguments: Namespace) -> int:
         hint = f"That is the default for a {'GPU' if fast else 'CPU'}; change it with budget=paper, short or demo."
 
     command = sweeping.command_line(words, arguments)
-    planner = Planner(composer, sweeping.import_paths(arguments, path.parent), command)
+    planner = Planner(composer, sweeping.import_paths(arguments, arguments.path.parent), command)
     plan = reproduction.plan(experiment, budget, combinations, planner)
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, [job.config for job in plan.jobs], composer, first)

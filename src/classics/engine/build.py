@@ -77,9 +77,11 @@ def net(config: Config, data: ResidentImages) -> nn.Module:
 
 
 def _output_shape(net: nn.Module, images: torch.Tensor) -> object:
-    with torch.no_grad():
-        output = net.eval()(images)
-    net.train()
+    try:
+        with torch.no_grad():
+            output = net.eval()(images)
+    finally:
+        net.train()
     return tuple(output.shape) if isinstance(output, torch.Tensor) else f"a {type(output).__name__}"
 
 
@@ -88,7 +90,7 @@ def _lay_out(net: nn.Module, layout: torch.memory_format) -> RemovableHandle:
     for parameter in net.parameters():
         if parameter.ndim == 4:
             parameter.data = parameter.data.to(memory_format=layout)
-    return net.register_forward_pre_hook(lambda _net, inputs: inputs[0].contiguous(memory_format=layout))
+    return net.register_forward_pre_hook(lambda _net, inputs: inputs[0].to(memory_format=layout))
 
 
 def load_weights(trained: Trained, net: nn.Module, data: ResidentImages) -> None:

@@ -62,7 +62,8 @@ class _NormAddReLU(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
-        dx, d_gamma, d_beta, d_sum = _backward(_as_rows(dy), *ctx.saved_tensors, ctx.needs_input_grad[3])
+        rows, y, statistics = ctx.saved_tensors
+        dx, d_gamma, d_beta, d_sum = _backward(_as_rows(dy), rows, y, statistics, ctx.needs_input_grad[3])
         d_shortcut = None if d_sum is None else _as_images(d_sum, dy.shape)
         return _as_images(dx, dy.shape), d_gamma, d_beta, d_shortcut, None
 

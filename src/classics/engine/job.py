@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from classics.engine.config import Config
-from classics.files import read_json
-from classics.records import RESULT, WANDB
+from classics.files import read_json, write_json
+from classics.records import PROGRESS, RESULT, WANDB
 from classics.schema import Schema
 
 ENVIRONMENT_KEY = "CLASSICS_JOB"
@@ -24,6 +24,10 @@ class Job(Schema):
     seconds: float  # estimated, on one GPU or core
     bytes: float
     compiled: bool
+
+    def show(self, step: int, note: str) -> None:
+        """For the progress bar, which may be drawn on another machine."""
+        write_json(self.folder / PROGRESS, {"step": step, "note": note}, durable=False)
 
     @property
     def finished(self) -> bool:

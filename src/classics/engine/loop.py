@@ -18,7 +18,6 @@ from classics.engine.evaluation import evaluate
 from classics.engine.job import Diverged, Job
 from classics.engine.stopping import Stop, Stopped
 from classics.engine.tracking import Tracker
-from classics.files import write_json
 
 MAX_STEPS_UNCHECKED = 50  # a NaN is noticed within this many steps
 GPU_STEPS_BETWEEN_VOTES = 20  # a vote among ranks waits for the device
@@ -160,5 +159,5 @@ class Loop(Callback):
         self._saved_at = time.monotonic()
 
     def _show(self) -> None:
-        write_json(self.job.folder / records.PROGRESS, {"step": self.step, "note": self.tracker.note}, durable=False)
+        self.job.show(self.step, self.tracker.note)
         self._shown_at = time.monotonic()

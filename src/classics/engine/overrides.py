@@ -30,6 +30,10 @@ def keyed(overrides: Iterable[str]) -> Overrides:
     return {key_of(override): override for override in overrides}
 
 
+def quoted(text: str) -> str:
+    return QuotedString(text, Quote.single).with_quotes()
+
+
 def expand(words: Sequence[str]) -> list[Overrides]:
     """Every combination, in the order of Hydra's basic sweeper."""
     parser = OverridesParser.create()
@@ -57,4 +61,4 @@ def _with_quoted_path(word: str) -> str:
     parts = value.split(",")
     if key == "out" or not all(os.path.lexists(part.removeprefix("akamaster:")) for part in parts):
         parts = [value]
-    return f"{key}=" + ",".join(QuotedString(part, Quote.single).with_quotes() for part in parts)
+    return f"{key}=" + ",".join(map(quoted, parts))

@@ -29,8 +29,8 @@ def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], pla
     wanted: dict[tuple[str, int], Config] = {}
     for label, row, own in rows.selected(sweep):
         seeds = [own["seed"]] if "seed" in own else [f"seed={seed}" for seed in scale.seeds or experiment.seeds]
-        for seed in seeds:
-            config = rows.config(label, row, own | {"seed": seed})
+        for word in seeds:
+            config = rows.config(label, row, own | {"seed": word})
             wanted[label, config.seed] = config
         if len(wanted) > MAX_RUNS:
             raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")

@@ -28,6 +28,8 @@ def run(job: Job, stop: Stop) -> None:
         _Run(job, tracker).fit(stop)
     finally:
         tracker.close()
+        if tracker.note and job.finished:
+            job.show(job.config.steps, tracker.note)
 
 
 class _Run:

@@ -27,7 +27,7 @@ from omegaconf import DictConfig, open_dict
 from classics.engine import cluster, hardware
 from classics.engine.compose import Composer
 from classics.engine.job import Job
-from classics.engine.overrides import Overrides
+from classics.engine.overrides import Overrides, quoted
 from classics.engine.supervisor import supervise
 
 
@@ -110,7 +110,7 @@ class Sweep:
         config = deepcopy(self.hydra)
         with open_dict(config):
             config.hydra.sweep.dir = str(folder)
-            config.hydra.overrides.hydra.append(f"hydra.sweep.dir='{folder}'")
+            config.hydra.overrides.hydra += [f"hydra.sweep.dir={quoted(str(folder))}", "hydra.output_subdir=null"]
         HydraConfig.instance().set_config(config)
         launcher = Plugins.instance().instantiate_launcher(
             hydra_context=HydraContext(self.composer.loader, Callbacks(config)),

@@ -38,6 +38,9 @@ def targets(content: object) -> Iterator[str]:
     if isinstance(content, dict):
         for key, value in content.items():
             yield from [str(value)] if key == "_target_" else targets(value)
+    elif isinstance(content, list):
+        for value in content:
+            yield from targets(value)
 
 
 def source_digest(names: Iterable[str]) -> str | None:

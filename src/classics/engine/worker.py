@@ -14,6 +14,7 @@ from filelock import FileLock
 
 from classics import records
 from classics.engine import cluster, user_code
+from classics.engine.imports import load_libraries
 from classics.engine.job import ENVIRONMENT_KEY, Diverged, Job
 from classics.engine.stopping import STOPPED, Stop, Stopped
 from classics.errors import one_line
@@ -36,7 +37,7 @@ def _claim_folder(job: Job) -> None:
         write_text(job.folder / records.CONFIG, text)
 
 
-def _work(job: Job, stop: Stop) -> int:
+def work(job: Job, stop: Stop) -> int:
     leader = cluster.is_leader()
     try:
         if leader:
@@ -44,9 +45,10 @@ def _work(job: Job, stop: Stop) -> int:
             # Another command finished it while we waited. Ranks started from outside still expect us.
             if not job.due and cluster.starts_all_ranks(job.config.machine):
                 return 0
-        user_code.make_importable(job.import_paths)
+        load_libraries()
         from classics.engine.run import run
 
+        user_code.make_importable(job.import_paths)
         run(job, stop)
         return 0
     except Stopped:
@@ -69,7 +71,7 @@ def main() -> None:
     stop.on_closed_stdin()
     job = Job.model_validate_json(os.environ[ENVIRONMENT_KEY])
     with FileLock(job.folder / ".lock") if cluster.is_leader() else nullcontext():
-        code = _work(job, stop)
+        code = work(job, stop)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):
             child.kill()

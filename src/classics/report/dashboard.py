@@ -1,6 +1,7 @@
 """An experiment's comparison workspace on Weights & Biases, built from the experiment's own file."""
 
 import os
+from typing import Any
 
 import wandb
 import wandb_workspaces.reports.v2 as panels
@@ -19,7 +20,7 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
         panels.BarPlot(title=f"{metric_name(metric)}: ours and the paper's", metrics=[metric, f"paper/{metric}"])
         for metric in experiment.columns
     ]
-    sections = {"Results": bars}
+    sections: dict[str, list[Any]] = {"Results": bars}
     shown = set()
     for name, figure in experiment.figures.items():
         for panel in figure.panels:
@@ -58,7 +59,7 @@ def save(workspace: workspaces.Workspace) -> str:
     if os.environ.get("WANDB_MODE", "online") != "online":
         raise UserError("A dashboard lives on the W&B server, but WANDB_MODE is not online. Try --dry-run.")
     try:
-        workspace.entity = workspace.entity or wandb.Api().default_entity
+        workspace.entity = workspace.entity or wandb.Api().default_entity or ""
         return workspace.save().url
     except Exception as error:
         raise UserError(f"W&B did not take the workspace ({one_line(error)}). Have you run `wandb login`?") from error

@@ -97,7 +97,7 @@ class _Lines:
         if not x:
             return
         y = np.array([[curve[at] for at in x] for curve in by_seed], dtype=float)
-        style = "--" if dashed else "-"
+        style: Any = "--" if dashed else "-"
         self.lines.append((np.column_stack([x, y.mean(0)]), color, style, width))
         self.bands.append(np.column_stack([[*x, *reversed(x)], [*y.min(0), *y.max(0)[::-1]]]))
         self.legend[label] = Line2D([], [], color=color, linestyle=style, linewidth=width)

@@ -56,6 +56,7 @@ def write(report: Report, folder: Path) -> None:
     page = content | {
         "about": experiment.about,
         "source": experiment.source,
+        "adapted": _distinct(run.config.get("departures", {}).get("data") for run in report.runs),
         "tally": Counter(claim["verdict"] for claim in claims),
         "headings": [heading for heading, _ in columns],
         "cells": list(zip(*(cells for _, cells in columns), strict=True)),

@@ -80,7 +80,7 @@ def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tup
         columns.append((metric_name(metric), [_ours(summary, metric) for summary in summaries]))
         columns.append(("Paper", [_paper(summary) for summary in summaries]))
         if metric == metrics[0]:
-            columns.append(("Matches", [row["verdict"] or "" for row in rows]))
+            columns.append(("Matches", [_match(row) for row in rows]))
             columns.append(("Against baseline (95% CI)", [_difference(row, metric) for row in rows]))
     columns.append(("Seeds", [str(row["seeds"]) if row["status"] != "not run" else "" for row in rows]))
     columns.append(("Status", ["" if row["status"] == "finished" else row["status"] for row in rows]))
@@ -96,6 +96,12 @@ def _ours(summary: dict[str, Any], metric: str) -> str:
 
 def _paper(summary: dict[str, Any]) -> str:
     return f"{'≈' * summary['paper_read_off_plot']}{summary['paper']:g}" if "paper" in summary else ""
+
+
+def _match(row: dict[str, Any]) -> str:
+    if row["verdict"] == "not run":
+        return "not judged" if row["seeds"] else ""
+    return row["verdict"] or ""
 
 
 def _difference(row: dict[str, Any], metric: str) -> str:
