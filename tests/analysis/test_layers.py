@@ -1,0 +1,35 @@
+import pytest
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+from classics.analysis.layers import gradients, responses
+from classics.models.resnet import CifarResNet
+
+IMAGES = torch.randn(16, 3, 8, 8, generator=torch.Generator().manual_seed(0))
+LABELS = torch.arange(16) % 10
+
+
+def test_responses_are_taken_after_batch_norm_and_before_the_sum():
+    net = CifarResNet(14, "C")
+    norms = [net.stem[1], *(layer[1] for block in net.blocks for layer in (block.first, block.second))]
+    for index, norm in enumerate(norms):
+        nn.init.constant_(norm.weight, 1 + index / 10)
+        norm.momentum = 1.0
+    net(IMAGES)  # now each output has the deviation of its gain
+    assert responses(net, IMAGES, LABELS).by_layer == pytest.approx([1 + index / 10 for index in range(13)], rel=0.05)
+
+
+def test_gradient_norms_are_autograds_and_the_net_is_left_alone():
+    net = CifarResNet(8)
+    before = {name: value.clone() for name, value in net.state_dict().items()}
+    measured = gradients(net, IMAGES, LABELS)
+    torch.testing.assert_close(net.state_dict(), before, rtol=0, atol=0)
+    (expected,) = torch.autograd.grad(F.cross_entropy(net(IMAGES), LABELS), net.stem[0].weight)
+    assert measured.by_layer[0] == pytest.approx(expected.norm().item(), rel=1e-4)
+
+
+def test_a_deep_sigmoid_net_does_show_vanishing_gradients():
+    layers = [module for _ in range(12) for module in (nn.Conv2d(3, 3, 3, padding=1), nn.Sigmoid())]
+    net = nn.Sequential(*layers, nn.Flatten(), nn.Linear(192, 10))
+    assert gradients(net, IMAGES, LABELS).summary["weakest"] < 1e-4

@@ -1,0 +1,150 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from support import finish, spawn, write_nets
+
+from classics import experiment as experiments
+from classics.cli.main import COMMANDS
+
+
+def configs(cli, *words):
+    return list(yaml.safe_load_all(cli(*words, "--cfg", "job").out))
+
+
+@pytest.mark.parametrize(
+    ("words", "hint"),
+    [
+        ("trian", "'train'"),
+        ("reproduce resnet-cfar", "'resnet-cifar'"),
+        ("reproduce mine.yaml", "no file mine.yaml"),
+        ("reproduce resnet-cifar budget=shrot", "'short'"),
+        ("reproduce resnet-cifar budget=smoke model.depth=21", "20 and 26"),
+        ("train model.dpeth=56", "'model.depth'"),
+        ("train depth=56", "'model.depth'"),
+        ("train budget=smoke +model.dpeth=56", "'model.depth'"),
+        ("train +stpes=3", "'steps'"),
+        ("train machine.precison=bf16", "'machine.precision'"),
+        ("train machine.precision=bf17", "'bf16'"),
+        ("train recipe=resnet_cfar", "'resnet_cifar'"),
+        ("train data=cifar", "'cifar10'"),
+        ("train model.depth=50.5", "model.depth=50.5"),
+        ("train model.depth=30", "26 and 32"),
+        ("train model.shortcut=a", "'A'"),
+        ("train -m budget=smoke model.depth=20,21", "20 and 26"),
+        ("train seed=0,1", "-m"),
+        ("train -m seed=range(100000000)", "10,000"),
+        ("train steps=-1", "steps=-1"),
+        ("train steps", "key=value"),
+        ("train machine.devices=3", "does not divide"),
+        ("train machine.micro_batch=60", "64"),
+        ("train budget=smoke machine.nodes=2", "torchrun"),
+        ("train budget=smoke machine.accelerator=cuda", "0 are visible"),
+        ("train budget=smoke data.train_size=5000", "1297"),
+        ("train budget=smoke optimizer.lr=fast", "optimizer"),
+        ("train budget=smoke schedule.drops=[32000]", "shares of the run"),
+        ("train budget=smoke model=custom", "model._target_"),
+        ("train budget=smoke model=custom model._target_=nets.Nett", "'nets.Net'"),
+        ("train budget=smoke model=custom model._target_=gone.Net", "current folder"),
+        ("train budget=smoke model=custom model._target_=torch.nn.Flatten", "(2, 10)"),
+        ("train data.mirrors=[]", "make demo"),
+        ("evaluate", "weights="),
+        ("evaluate weights=nowhere", "finished run"),
+        ("report nowhere", "no folder"),
+    ],
+)
+def test_a_mistake_gets_one_line_before_anything_starts(cli, words, hint):
+    write_nets()
+    outcome = cli(*words.split(), code=2)
+    assert hint in outcome.err
+    assert (outcome.out, outcome.err.count("\n")) == ("", 1)
+    assert not Path("runs").exists()
+
+
+def test_help_and_list_load_no_heavy_library():
+    calls = [["--help"], ["list"], ["reproduce", "typo"], *([command, "--help"] for command in COMMANDS)]
+    script = f"""
+import contextlib, sys
+from classics.cli.main import run
+for words in {calls}:
+    with contextlib.suppress(SystemExit):
+        run(words)
+assert not {{"torch", "hydra", "matplotlib"}} & sys.modules.keys()
+"""
+    listing = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True, text=True).stdout
+    assert all(f"{name}\n" in listing for name in experiments.available())
+
+
+def test_the_recipe_is_the_papers(cli):
+    (config,) = configs(cli, "train", "recipe=resnet_cifar")
+    assert (config["steps"], config["batch_size"], config["augment"]) == (64_000, 128, {"pad": 4, "mirror": True})
+    assert config["optimizer"] == {"_target_": "torch.optim.SGD", "lr": 0.1, "momentum": 0.9, "weight_decay": 1e-4}
+
+
+def test_a_multirun_is_the_product_and_overrides_beat_the_budget(cli):
+    found = configs(cli, "train", "-m", "budget=demo", "steps=5", "model.depth=8,14", "seed=range(2)")
+    assert [(c["model"]["depth"], c["seed"], c["steps"]) for c in found] == [
+        (8, 0, 5),
+        (8, 1, 5),
+        (14, 0, 5),
+        (14, 1, 5),
+    ]
+
+
+def test_a_recipe_of_ones_own_comes_from_config_dir(cli):
+    Path("mine/recipe").mkdir(parents=True)
+    Path("mine/recipe/gentle.yaml").write_text(
+        "# @package _global_\ndefaults: [resnet_cifar, _self_]\nbatch_size: 64\n"
+    )
+    (config,) = configs(cli, "train", "--config-dir", "mine", "recipe=gentle", "budget=short")
+    assert (config["recipe"], config["batch_size"], config["steps"]) == ("gentle", 64, 1600)
+
+
+def test_only_our_own_lines_reach_the_terminal():
+    lines = finish(spawn("train", "budget=smoke", "out=my runs (é)")).splitlines()
+    assert [line.split()[0] for line in lines] == ["resnet_cifar", "done", "Run"]
+    assert len(list(Path("my runs (é)").glob("*/result.json"))) == 1
+
+
+@pytest.mark.parametrize("name", experiments.available())
+def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, name):
+    first_line = inline("reproduce", name, "budget=smoke").out.splitlines()[0]
+    assert "budget=smoke" in first_line and "about" in first_line
+    report = json.loads(Path("runs", name, "report.json").read_text())
+    assert {claim["verdict"] for claim in report["claims"]} == {"not run"}
+    experiment = experiments.load(experiments.find(name))
+    measured = {metric for row in report["rows"] for metric, each in row["metrics"].items() if each["values"]}
+    assert {claim.metric for claim in experiment.claims} | set(experiment.columns) <= measured
+    assert {path.stem for path in Path("runs", name).glob("*.png")} == experiment.figures.keys()
+
+
+@pytest.mark.parametrize(
+    ("overrides", "rows"),
+    [
+        (["model.depth=110"], ["plain-110", "ResNet-110"]),
+        (["model.depth=20,26", "model.shortcut=A"], ["ResNet-20", "shortcut=A depth=26"]),
+        (["model.depth=20", "model.shortcut=A", "optimizer.lr=0.1,0.2"], ["ResNet-20, lr=0.1", "ResNet-20, lr=0.2"]),
+    ],
+)
+def test_overrides_pick_or_add_rows(cli, overrides, rows):
+    found = configs(cli, "reproduce", "resnet-cifar", "budget=smoke", *overrides)
+    assert sorted(config["origin"]["row"] for config in found) == sorted(rows)
+
+
+def test_partial_commands_add_up_to_one_report_which_declares_a_changed_recipe(inline):
+    command = ["reproduce", "resnet-shortcuts", "budget=smoke", "model.depth=8", "steps=2"]
+    inline(*command, "model.shortcut=A")
+    inline(*command, "model.shortcut=B", "seed=0,1")
+    report = json.loads(Path("runs/resnet-shortcuts/report.json").read_text())
+    assert [row["seeds"] for row in report["rows"]] == [0, 1, 2, 0]
+    assert len(report["commands"]) == 2
+    assert "steps=2" in report["departures"][0] and "model.depth=8" in report["departures"][0]
+
+
+def test_with_no_budget_a_cpu_gets_short_and_a_cluster_gets_paper(cli):
+    command = ["reproduce", "resnet-shortcuts", "data=digits", "seed=0", "model.shortcut=A"]
+    assert configs(cli, *command)[0]["budget"] == "short"
+    assert configs(cli, *command, "hydra/launcher=submitit_slurm")[0]["budget"] == "paper"

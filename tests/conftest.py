@@ -1,0 +1,107 @@
+import os
+import sys
+from contextlib import redirect_stderr
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings
+
+from classics.cli.main import run
+from classics.engine import sweep, worker
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+torch.set_num_threads(1)  # tests run side by side
+
+REAL_DATA = Path(os.environ.get("CLASSICS_DATA", "no real data")).resolve()
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+        pytest.skip("needs a CUDA device")
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, tmp_path, monkeypatch):
+    """An empty working folder, no user's data, one thread, W&B offline, and a GPU only for GPU tests."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    monkeypatch.setenv("CLASSICS_DATA", str(tmp_path / "data"))
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("WANDB_MODE", "offline")
+    for name in ("WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / ".wandb"))
+    if not request.node.get_closest_marker("gpu"):
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+        monkeypatch.setattr("classics.engine.hardware.gpus", list)
+    yield
+    forget_modules_under(tmp_path)
+
+
+def forget_modules_under(folder):
+    for name, module in list(sys.modules.items()):
+        if str(vars(module).get("__file__") if hasattr(module, "__dict__") else "").startswith(str(folder)):
+            del sys.modules[name]
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    def need(name):
+        if not (REAL_DATA / name).exists():
+            pytest.skip(f"CLASSICS_DATA has no {name}")
+        monkeypatch.setenv("CLASSICS_DATA", str(REAL_DATA))
+        return REAL_DATA / name
+
+    return need
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def cli(capsys, tmp_path):
+    """The command in this process, with each run in a real process of its own."""
+
+    def call(*words, code=0):
+        forget_modules_under(tmp_path)
+        capsys.readouterr()
+        outcome = Outcome(run([str(word) for word in words]), *capsys.readouterr())
+        logs = "".join(path.read_text()[-2000:] for path in tmp_path.rglob("log.txt")) * (outcome.code != code)
+        assert outcome.code == code, outcome.out + outcome.err + logs
+        return outcome
+
+    return call
+
+
+class Switch:
+    """Stands in for a process's signal handling."""
+
+    requested = work_at_stake = False
+
+    def on_signals(self):
+        pass
+
+
+@pytest.fixture
+def inline(cli, monkeypatch):
+    """The command with its runs in this process too, which saves importing torch for each."""
+
+    def supervise(job, should_stop, environment):
+        job.folder.mkdir(parents=True, exist_ok=True)
+        with (job.folder / "log.txt").open("a") as log, redirect_stderr(log):
+            worker.work(job, call.switch())
+
+    def call(*words, **expected):
+        with monkeypatch.context() as patch:
+            patch.setattr(sweep, "supervise", supervise)
+            patch.setattr("classics.cli.monitor.POLL_SECONDS", 60)  # it would print into the run's log
+            return cli(*words, **expected)
+
+    call.switch = Switch
+    return call

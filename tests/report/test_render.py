@@ -1,0 +1,123 @@
+import csv
+import json
+import shutil
+import subprocess
+import sys
+from html.parser import HTMLParser
+
+import pytest
+from markdown_it import MarkdownIt
+from support import ROOT
+
+from classics import experiment as experiments
+from classics.report import dashboard
+
+HOSTILE = '=1+1 <script>alert(1)</script> | [a](b) *c* $\\x$ `d` "é"'
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.texts, self.links = set(), [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.links += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, text):
+        self.texts.append(text.strip())
+
+
+def rows(folder):
+    return json.loads((folder.path / "report.json").read_text())["rows"]
+
+
+def test_users_text_stays_text_in_every_format(folder, cli):
+    folder.add(HOSTILE, [1, 2, 3])
+    folder.experiment({"text": HOSTILE, "holds": ["b > 0"]}, b={"note": HOSTILE})
+    assert HOSTILE in cli("report", folder.path).out
+    markdown = MarkdownIt("commonmark").enable("table").render((folder.path / "report.md").read_text())
+    for page in (Page((folder.path / "report.html").read_text()), Page(markdown)):
+        assert HOSTILE in page.texts
+        assert not page.tags & {"script", "a", "em"}
+    with (folder.path / "table.csv").open() as file:
+        assert next(csv.DictReader(file))["label"] == f"'{HOSTILE}"
+    assert rows(folder)[0]["label"] == HOSTILE
+
+
+def test_the_page_is_self_contained_and_puts_claims_first(folder, cli):
+    folder.add("a", [1, 2, 3])
+    folder.experiment({"holds": ["a > 0"]}, a={"paper": {"test/error": "~9.7"}})
+    cli("report", folder.path)
+    html = (folder.path / "report.html").read_text()
+    assert [link[:15] for link in Page(html).links] == ["data:image/png;"]
+    assert html.index("A claim") < html.index("2.00 ± 1.00") < html.index("≈9.7") < html.index("classics reproduce x")
+
+
+def test_an_ad_hoc_sweep_is_grouped_by_what_was_swept(folder, cli):
+    for depth in (110, 20):
+        for shortcut in ("A", "none"):
+            folder.add(f"{depth}{shortcut}", [depth, depth + 2], depth=depth, shortcut=shortcut, width=1)
+    shutil.copytree(next(folder.path.iterdir()), folder.path / "a copy")
+    cli("report", folder.path)
+    assert [(row["label"], row["seeds"], row["metrics"]["test/error"]["mean"]) for row in rows(folder)] == [
+        ("depth=20 shortcut=A", 2, 21),
+        ("depth=20 shortcut=none", 2, 21),
+        ("depth=110 shortcut=A", 2, 111),
+        ("depth=110 shortcut=none", 2, 111),
+    ]
+    assert len(list(folder.path.glob("*.png"))) == 2
+
+
+def test_runs_of_other_settings_are_counted_but_never_mixed_in(folder, cli):
+    folder.add("a", [50, 60], budget="smoke")
+    folder.add("a", [1, 2, 3])
+    folder.experiment()
+    cli("report", folder.path)
+    assert rows(folder)[0]["metrics"]["test/error"]["values"] == [1, 2, 3]
+    assert "also holds 2 run" in (folder.path / "report.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("result.json", "{", "not valid JSON"),
+        ("result.json", '{"format": 2}', "format 2"),
+        ("metrics.csv", "step;test/error\n1;2,5\n", "separated by commas"),
+        ("config.yaml", "a: !!python/object/apply:os.mkdir [ran]", "not valid YAML"),
+    ],
+)
+def test_a_damaged_record_is_named(folder, cli, name, content, cause):
+    folder.add("a", [1])
+    (next(folder.path.iterdir()) / name).write_text(content)
+    message = cli("report", folder.path, code=2).err
+    assert name in message and cause in message
+
+
+def test_reporting_never_imports_torch(folder):
+    folder.add("a", [1, 2])
+    script = "import sys; from classics.cli.main import run; assert run(['report', 'sweep']) == 0"
+    subprocess.run([sys.executable, "-c", f"{script}; assert 'torch' not in sys.modules"], check=True)
+
+
+@pytest.mark.parametrize("published", sorted(ROOT.glob("results/*/sweep.json")), ids=lambda path: path.parent.name)
+def test_a_published_report_follows_from_its_records(published, cli, tmp_path):
+    copy = shutil.copytree(published.parent, tmp_path / "copy")
+    cli("report", copy)
+    for name in ("report.md", "table.csv"):
+        assert (copy / name).read_text() == (published.parent / name).read_text()
+    claims = json.loads(published.read_text())["experiment"]["claims"]
+    current = experiments.load(experiments.find(published.parent.name))
+    assert claims == current.model_dump(exclude_defaults=True)["claims"]
+
+
+@pytest.mark.parametrize("name", experiments.available())
+def test_the_dashboard_shows_the_experiments_metrics_grouped_by_row(name, cli):
+    experiment = experiments.load(experiments.find(name))
+    spec = dashboard.workspace(experiment, "team", "classics")._to_model().spec.model_dump_json(by_alias=True)
+    drawn = [metric for figure in experiment.figures.values() for panel in figure.panels for metric in panel.metrics]
+    for word in (*drawn, *(f"paper/{metric}" for metric in experiment.columns), f'"{name}"', '"row'):
+        assert word in spec
+    assert cli("dashboard", name, "--dry-run").out.startswith("Results: ")
+    assert "--dry-run" in cli("dashboard", name, code=2).err

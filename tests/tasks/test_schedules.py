@@ -1,0 +1,26 @@
+import pytest
+
+from classics.engine import build
+from classics.engine.compose import Composer
+from classics.engine.overrides import keyed
+
+
+def rates(*overrides):
+    config = Composer("train").config(keyed(overrides))
+    return lambda step: pytest.approx(config.optimizer["lr"] * build.schedule(config)(step))
+
+
+def test_the_paper_recipe_drops_at_32k_and_48k():
+    rate = rates("model.depth=56")
+    assert [rate(step) for step in (0, 31_999, 32_000, 47_999, 48_000, 63_999)] == [0.1, 0.1, 0.01, 0.01, 1e-3, 1e-3]
+
+
+@pytest.mark.parametrize("depth", [110, 1202])
+def test_the_deepest_nets_warm_up_and_then_leave_the_warm_up(depth):
+    rate = rates(f"model.depth={depth}")
+    assert [rate(step) for step in (0, 399, 400, 31_999, 32_000)] == [0.01, 0.01, 0.1, 0.1, 0.01]
+
+
+def test_the_short_budget_ramps_up_instead():
+    rate = rates("budget=short", "model.depth=110")
+    assert [rate(step) for step in (0, 199, 399, 799, 800, 1200)] == [0.1 / 400, 0.05, 0.1, 0.1, 0.01, 1e-3]
