@@ -3,7 +3,6 @@
 import argparse
 import json
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -28,12 +27,17 @@ def watch(command: list[str]) -> tuple[str, float, int]:
     start, peak = time.perf_counter(), 0
     with tempfile.TemporaryFile("w+") as output:
         process = psutil.Popen(command, stdout=output)
-        while process.poll() is None:
-            with suppress(psutil.Error):
-                peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children(recursive=True))))
-                process.wait(0.5)
+        try:
+            while process.poll() is None:
+                with suppress(psutil.Error):
+                    family = (process, *process.children(recursive=True))
+                    peak = max(peak, sum(each.memory_info().rss for each in family))
+                time.sleep(0.25)
+        finally:
+            if process.poll() is None:
+                process.terminate()
         if process.returncode:
-            sys.exit(f"{' '.join(command)} failed")
+            raise RuntimeError(f"{' '.join(command)} failed")
         output.seek(0)
         return output.read(), time.perf_counter() - start, peak
 
@@ -52,19 +56,24 @@ def classics(depth: int, steps: int, *overrides: str) -> Timing:
         settings = [f"model.depth={depth}", f"steps={steps}", "data.test_size=128", f"out={out}", *overrides]
         _, seconds, peak = watch([*CLASSICS, "train", "recipe=resnet_cifar", *settings])
         rates = [json.loads(path.read_text())["examples_per_second"] for path in Path(out).glob("*/result.json")]
-    return Timing(statistics.fmean(rates), seconds, peak)
+    return Timing(sum(rates), seconds, peak)
 
 
-def compare(depth: int, steps: int, rounds: int, workers: int) -> dict[str, list[Timing]]:
+def compare(depth: int, steps: int, rounds: int, workers: int, overrides: list[str]) -> dict[str, list[Timing]]:
     timings: dict[str, list[Timing]] = {"stock": [], "tuned": [], "classics": []}
     for _ in range(rounds):
         for variant, found in timings.items():
-            found.append(classics(depth, steps) if variant == "classics" else baseline(variant, depth, steps, workers))
+            found.append(
+                classics(depth, steps, *overrides)
+                if variant == "classics"
+                else baseline(variant, depth, steps, workers)
+            )
     return timings
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("overrides", nargs="*", help="for classics, such as machine.compile=true")
     parser.add_argument("--depths", type=int, nargs="+", default=[20, 56])
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--rounds", type=int, default=3)
@@ -73,7 +82,7 @@ def main() -> None:
     print("| Net | Path | Examples/s | classics is faster by (range) | Whole command | Peak memory |")
     print("|---|---|--:|--:|--:|--:|")
     for depth in arguments.depths:
-        timings = compare(depth, arguments.steps, arguments.rounds, arguments.workers)
+        timings = compare(depth, arguments.steps, arguments.rounds, arguments.workers, arguments.overrides)
         for variant, found in timings.items():
             pairs = zip(timings["classics"], found, strict=True)
             ratios = [ours.examples_per_second / theirs.examples_per_second for ours, theirs in pairs]

@@ -1,0 +1,88 @@
+"""Every GPU test and benchmark, in under 8 minutes. Needs CIFAR-10. Figures go to gpu-check.json."""
+
+import argparse
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from train_speed import baseline, classics
+
+from classics.data.cifar10 import CIFAR10
+from classics.engine.hardware import cores
+
+LIMIT_SECONDS = 460
+GOALS = {"seconds_for_64k_steps": 120, "over_stock": 4, "over_tuned": 2, "sweep_over_stock": 8}
+
+
+def gpu_tests() -> dict:
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "gpu"], cwd=Path(__file__).parents[1])
+    if done.returncode:
+        raise RuntimeError(f"pytest exited with code {done.returncode}")
+    return {"passed": True}
+
+
+def stages(steps: int, runs: int) -> dict[str, Callable[[], dict]]:
+    workers, graphs = min(8, cores()), "machine.compile=true"
+    return {
+        "stock": lambda: asdict(baseline("stock", 20, steps, workers)),
+        "tuned": lambda: asdict(baseline("tuned", 20, steps, workers)),
+        "eager": lambda: asdict(classics(20, steps)),
+        "tests": gpu_tests,
+        "compiled": lambda: asdict(classics(20, 5 * steps, graphs)),
+        "sweep": lambda: asdict(classics(20, 3 * steps, graphs, "-m", f"seed=range({runs})", f"jobs={runs}")),
+    }
+
+
+def reached(measured: dict[str, dict]) -> dict[str, float]:
+    """The sweep's rate is the sum over its concurrent runs. The time for 64k steps is extrapolated."""
+    rate = {name: stage["examples_per_second"] for name, stage in measured.items() if "examples_per_second" in stage}
+    if not {"stock", "tuned", "eager"} <= rate.keys():
+        return {}
+    best = max(rate["eager"], rate.get("compiled", 0))
+    figures = {
+        "seconds_for_64k_steps": 64_000 * 128 / best,
+        "over_stock": best / rate["stock"],
+        "over_tuned": best / rate["tuned"],
+    }
+    return figures | ({"sweep_over_stock": rate["sweep"] / rate["stock"]} if "sweep" in rate else {})
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--out", type=Path, default=Path(os.environ.get("OUT", "."), "gpu-check.json"))
+    parser.add_argument("--rehearse", action="store_true", help="try this script itself on a CPU, with a few steps")
+    arguments = parser.parse_args()
+    if not torch.cuda.is_available() and not arguments.rehearse:
+        sys.exit("make gpu-check needs a CUDA device, and none is visible.")
+    CIFAR10().read()  # a download is no part of the time limit
+
+    def out_of_time(*_: object) -> None:
+        raise TimeoutError("the time limit was reached")
+
+    signal.signal(signal.SIGALRM, out_of_time)
+    deadline = time.monotonic() + LIMIT_SECONDS
+    device = torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU rehearsal"
+    measured: dict[str, dict] = {}
+    for name, stage in (stages(2, 2) if arguments.rehearse else stages(1000, min(8, cores()))).items():
+        signal.alarm(max(1, int(deadline - time.monotonic())))
+        try:
+            measured[name] = stage()
+        except (RuntimeError, TimeoutError) as error:
+            measured[name] = {"error": str(error)}
+        signal.alarm(0)
+        print(name, measured[name], flush=True)
+        figures = {"device": device, "torch": torch.__version__, "goals": GOALS, "reached": reached(measured)}
+        arguments.out.write_text(json.dumps(figures | {"stages": measured}, indent=1) + "\n")
+    print(f"Wrote {arguments.out}")
+    return any("error" in stage for stage in measured.values())
+
+
+if __name__ == "__main__":
+    sys.exit(main())
