@@ -149,8 +149,15 @@ def find(name: str, config_dirs: Sequence[Path] = ()) -> Path:
     return Path(name)
 
 
+def _without_blanks(content: Any) -> Any:
+    """A key left without a value means the same as no key."""
+    if isinstance(content, dict):
+        return {key: _without_blanks(value) for key, value in content.items() if value is not None}
+    return [_without_blanks(value) for value in content] if isinstance(content, list) else content
+
+
 def load(path: Path, config_dirs: Sequence[Path] = ()) -> Experiment:
-    content = read_yaml(path)
+    content = _without_blanks(read_yaml(path))
     try:
         if "extends" in content:
             return checked(Experiment, _extended(checked(Extension, content), config_dirs))
@@ -161,7 +168,7 @@ def load(path: Path, config_dirs: Sequence[Path] = ()) -> Experiment:
 
 def _extended(extension: Extension, config_dirs: Sequence[Path]) -> dict[str, Any]:
     path = find(extension.extends, config_dirs)
-    base = checked(Experiment, {"name": path.stem} | read_yaml(path))
+    base = checked(Experiment, {"name": path.stem} | _without_blanks(read_yaml(path)))
     if taken := extension.rows.keys() & base.rows.keys():
         raise UserError(f"{base.name} already has a row '{min(taken)}'. Give yours another name.")
     for row in extension.rows.values():

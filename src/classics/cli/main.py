@@ -1,6 +1,7 @@
 """Parses the command line, and turns expected errors into one line."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -120,6 +121,8 @@ def run(words: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     sys.exit(run(sys.argv[1:]))
