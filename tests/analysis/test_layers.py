@@ -15,7 +15,8 @@ def test_responses_are_taken_after_batch_norm_and_before_the_sum():
     norms = [net.stem[1], *(layer[1] for block in net.blocks for layer in (block.first, block.second))]
     for index, norm in enumerate(norms):
         nn.init.constant_(norm.weight, 1 + index / 10)
-        norm.momentum = 1.0
+    for module in net.modules():
+        module.momentum = 1.0
     net(IMAGES)  # now each output has the deviation of its gain
     assert responses(net, IMAGES, LABELS).by_layer == pytest.approx([1 + index / 10 for index in range(13)], rel=0.05)
 

@@ -2,20 +2,13 @@
 
 import copy
 import statistics
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-
-@dataclass(frozen=True)
-class Measurement:
-    """One value per layer, from input to output, and the single numbers that claims refer to."""
-
-    by_layer: list[float] = field(default_factory=list)
-    summary: dict[str, float] = field(default_factory=dict)
+from classics.analysis.measurement import Measurement
 
 
 def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
@@ -27,7 +20,7 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     with torch.no_grad():
         net(images)
     values = [deviation.item() for deviation in deviations]
-    return Measurement(values, {"median": statistics.median(values)} if values else {})
+    return Measurement({"median": statistics.median(values)} if values else {}, values)
 
 
 def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
@@ -40,8 +33,8 @@ def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     found = [conv.weight.grad for conv, _ in _layers(net)]
     values = [gradient.double().norm().item() for gradient in found if gradient is not None]
     if not values or not values[-1]:
-        return Measurement(values)
-    return Measurement(values, {"weakest": min(values) / values[-1], "first": values[0] / values[-1]})
+        return Measurement(by_layer=values)
+    return Measurement({"weakest": min(values) / values[-1], "first": values[0] / values[-1]}, values)
 
 
 def _layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:
