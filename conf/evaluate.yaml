@@ -21,5 +21,7 @@ machine:
   precision: fp32
 eval:
   precision: ${machine.precision}
+  batch_size: null
+augment: {pad: 0, mirror: false, pixels: null}
 
-measure: []        # by layer: responses, gradients
+measure: []        # responses, gradients; for a VAE: manifold, samples, reconstructions, codes, gradient_variance

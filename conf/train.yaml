@@ -17,4 +17,4 @@ eval:
   every: null      # steps between points of the test curve; null is an eighth of the run, 1,000 at most
   curve_size: null # test images behind each such point; null is a tenth of the examples between two points
 
-measure: []        # by layer: responses, gradients
+measure: []        # responses, gradients; for a VAE: manifold, samples, reconstructions, codes, gradient_variance

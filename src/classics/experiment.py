@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from classics.errors import UserError, unknown
 from classics.files import CONF, read_yaml
@@ -20,6 +20,7 @@ class Row(Schema):
     set: list[str]
     paper: dict[str, float | ReadOffPlot] = {}
     baseline: str | None = None
+    seeds: Seeds | None = None
     color: str | None = None
     note: str = ""
 
@@ -60,7 +61,7 @@ class Claim(Schema):
 
 
 class Panel(Schema):
-    kind: Literal["curves", "layers", "points"]
+    kind: Literal["curves", "layers", "points", "bars", "image", "scatter"]
     metrics: Annotated[list[str], Field(min_length=1)]
     title: str = ""
     rows: list[str] = []
@@ -68,7 +69,17 @@ class Panel(Schema):
     sorted: bool = False
     log: bool = False
     x: str = ""
+    log_x: bool = False
+    y_min: float | None = None
     lines: dict[str, list[str]] = {}
+
+    @model_validator(mode="after")
+    def _has_rows(self) -> Self:
+        if not self.drawn:
+            raise ValueError("a panel needs `rows` or `lines`.")
+        if self.kind in ("image", "scatter") and not (self.rows and self.metrics[0].isidentifier()):
+            raise ValueError("this kind of panel needs one of `rows`, and the name of a measurement in `metrics`.")
+        return self
 
     @property
     def drawn(self) -> list[str]:
@@ -78,11 +89,12 @@ class Panel(Schema):
 class Figure(Schema):
     caption: str
     panels: Annotated[list[Panel], Field(min_length=1)]
+    columns: PositiveInt | None = None
 
     @classmethod
-    def of_errors(cls, caption: str, rows: list[str]) -> Self:
-        """Training curves on the left, test curves on the right."""
-        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in ("train/error", "test/error")]
+    def of_curves(cls, caption: str, rows: list[str], metrics: Sequence[str]) -> Self:
+        """A panel for each of the first two metrics, with training on the left."""
+        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in sorted(metrics[:2], reverse=True)]
         return cls(caption=caption, panels=panels)
 
 
@@ -113,6 +125,10 @@ class Experiment(Schema):
                 if claim.metric not in self.rows[label].paper:
                     raise ValueError(f"row '{label}' has no `paper` value of {claim.metric} to match.")
         return self
+
+    def seeds_of(self, label: str, budget: Budget) -> list[int]:
+        own = self.rows[label].seeds if label in self.rows else None
+        return own or self.budgets.get(budget, Scale()).seeds or self.seeds
 
     def _mentioned_rows(self) -> Iterator[str]:
         yield from (row.baseline for row in self.rows.values() if row.baseline)
@@ -178,7 +194,7 @@ def _extended(extension: Extension, config_dirs: Sequence[Path]) -> dict[str, An
         scale.rows = scale.rows and list(dict.fromkeys([*scale.rows, *compared]))
         scale.seeds = extension.seeds or scale.seeds
     if compared:
-        added = Figure.of_errors("The added rows beside their baselines.", list(dict.fromkeys(compared)))
+        added = Figure.of_curves("The added rows beside their baselines.", list(dict.fromkeys(compared)), base.columns)
         base.figures = {"added": added} | base.figures
     base.seeds = extension.seeds or base.seeds
     base.rows |= extension.rows

@@ -138,8 +138,9 @@ class Record:
                     f"separated by commas ({error})."
                 ) from error
 
-    def curve(self, metric: str) -> dict[float, float]:
-        return {row["step"]: row[metric] for row in self.rows if metric in row}
+    def curve(self, metric: str, by_examples: bool = False) -> dict[float, float]:
+        scale = self.config.get("batch_size", 1) if by_examples else 1
+        return {row["step"] * scale: row[metric] for row in self.rows if metric in row}
 
 
 def read_all(folder: Path) -> list[Record]:

@@ -13,7 +13,7 @@ def main(arguments: Namespace) -> int:
         costs = []
         for budget in BUDGETS:
             if (scale := experiment.budgets.get(budget)) and scale.cost:
-                runs = len(scale.rows or experiment.rows) * len(scale.seeds or experiment.seeds)
+                runs = sum(len(experiment.seeds_of(label, budget)) for label in scale.rows or experiment.rows)
                 costs.append(f"{budget}: {runs} runs, {scale.cost}")
         print(name)
         for line in (experiment.title, experiment.source, " | ".join(costs)):

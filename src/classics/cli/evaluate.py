@@ -9,16 +9,13 @@ from classics.cli import sweeping
 from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
-from classics.engine.overrides import Overrides, keyed
+from classics.engine.overrides import Overrides, key_of, keyed, quoted, value_of
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
-from classics.engine.user_code import targets
+from classics.engine.trust import model_of
 from classics.errors import UserError
 from classics.pretrained.sources import open_source
 from classics.pretrained.trained import Trained
-
-# A file may name only these by itself. Any other class is code, which the user must ask for.
-OUR_MODELS = ("classics.models.resnet.CifarResNet",)
 
 
 def main(arguments: Namespace) -> int:
@@ -40,22 +37,15 @@ def main(arguments: Namespace) -> int:
 
 
 def _prepare(planner: Planner, own: Overrides) -> tuple[Config, Trained]:
-    source = planner.config(own, {}).weights
-    if not source:
-        raise UserError("Say which weights to evaluate: weights=RUN_FOLDER or weights=akamaster:FILE.")
-    trained = open_source(source)
-    known = trained.data in planner.composer.loader.get_group_options("data")
-    if not known and "data" not in own:
-        raise UserError(f"{trained.file} was trained on '{trained.data}'. Say which data to test on, with data=.")
-    config = planner.config(keyed([f"data={trained.data}"] * known) | own, {})
-    asked = {key: value for key, value in config.model.items() if value is not None}
-    config.model = trained.model | asked
-    for name in targets(config.model):
-        if name not in (*OUR_MODELS, *targets(asked)):
-            raise UserError(
-                f"{trained.file} is for the model {name}, and a file cannot have code imported by itself. "
-                f"If you trust that class, add {shlex.quote(f'model._target_={name}')}."
-            )
+    trained = open_source(planner.composer.config({key: own[key] for key in own if key == "weights"}).weights)
+    brought = [f"{group}={getattr(trained, group)}" for group in ("data", "task") if group not in own]
+    for word in brought:
+        if value_of(word) not in planner.composer.loader.get_group_options(key_of(word)):
+            raise UserError(f"{trained.file} was trained with {word}. Say what to use instead, with {key_of(word)}=.")
+    if trained.pixels:
+        brought += [f"augment.pixels={quoted(str(trained.pixels))}", "eval.batch_size=1000"]
+    config = planner.config(keyed(brought) | own, {})
+    config.model = model_of(trained, config.model)
     config.departures = {}
     config.origin.command = shlex.join(["classics", "evaluate", *own.values()])
     return config, trained

@@ -31,6 +31,7 @@ COMMANDS = {
         "test trained weights",
         ["evaluate weights=runs/RUN", "evaluate weights=akamaster:resnet20.th data.test_size=1000"],
     ),
+    "sample": ("sample", "draw new images from a trained VAE", ["sample weights=runs/RUN n=64 seed=1"]),
     "report": ("report", "build the report of a folder of runs", ["report runs/resnet-cifar", "report runs"]),
     "dashboard": (
         "dashboard",
@@ -40,9 +41,11 @@ COMMANDS = {
 }
 KEYS = """common keys (--cfg job shows all):
   budget=paper|short|demo|smoke  seed  steps  batch_size  out  jobs  logger=wandb
-  model.depth  model.shortcut  data=cifar10|mnist|digits  data.train_size  data.test_size
+  recipe=resnet_cifar  model.depth  model.shortcut
+  recipe=vae_mnist|vae_frey  model.latent  samples  task=aevb|wake_sleep|mcem|autoencoder
+  data=cifar10|mnist|frey|digits  data.train_size  data.test_size
   machine.devices  machine.nodes  machine.precision  machine.micro_batch  machine.compile"""
-HYDRA_COMMANDS = ("reproduce", "train", "evaluate")
+HYDRA_COMMANDS = ("reproduce", "train", "evaluate", "sample")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -65,7 +68,7 @@ def _overview() -> str:
 
 def _parser(command: str) -> _Parser:
     _, summary, examples = COMMANDS[command]
-    epilog = "\n  classics ".join(["examples:", *examples]) + f"\n\n{KEYS}" * (command in HYDRA_COMMANDS)
+    epilog = "\n  classics ".join(["examples:", *examples]) + f"\n\n{KEYS}" * (command in ("reproduce", "train"))
     parser = _Parser(
         f"classics {command}", description=summary, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )

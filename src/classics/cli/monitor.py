@@ -16,6 +16,7 @@ from classics.engine.job import Job
 from classics.engine.sweep import Sweep
 from classics.errors import one_line
 from classics.files import read_json
+from classics.report.wording import headline, in_words
 
 POLL_SECONDS = 0.5
 PLAIN_LINE_SECONDS = 60  # between progress lines, where there is no terminal to draw on
@@ -121,8 +122,8 @@ class Monitor:
     def _tell(self, job: Job, error: Exception | None) -> None:
         if job.finished:
             result = read_json(job.folder / records.RESULT)
-            errors = {name: value for name, value in result["metrics"].items() if name.endswith("/error")}
-            text = ", ".join(f"{name.replace('/', ' ')} {value:.2f}%" for name, value in errors.items())
+            metrics = result["metrics"]
+            text = ", ".join(in_words(name, metrics[name]) for name in headline(metrics))
             doubt = "" if result["official_data"] else " (the data differs from the official set)"
             say(f"done  {job.label}: {text}{doubt}")
             return

@@ -37,5 +37,8 @@ def main(arguments: Namespace) -> int:
 
 def _label(config: Config) -> str:
     budget = "" if config.budget == "paper" else config.budget
-    words = (config.recipe, budget, records.describe(config.origin.changes), f"seed={config.seed}")
+    changes = config.origin.changes
+    if "task._target_" in changes:  # its other keys came with it
+        changes = {key: value for key, value in changes.items() if key == "task._target_" or "task." not in key}
+    words = (config.recipe, budget, records.describe(changes), f"seed={config.seed}")
     return " ".join(filter(None, words))

@@ -23,14 +23,18 @@ MIN_BYTES_PER_SECOND = 250_000
 @dataclass(frozen=True)
 class Remote:
     name: str
-    size: int
+    size: int  # at most
     sha256: str
 
+    @property
+    def identity(self) -> str:
+        return f"SHA-256 {self.sha256}"
+
+    def accepts(self, content: bytes) -> bool:
+        return hashlib.sha256(content).hexdigest() == self.sha256
+
     def matches(self, path: Path) -> bool:
-        if not path.is_file() or path.stat().st_size != self.size:
-            return False
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest() == self.sha256
+        return path.is_file() and path.stat().st_size <= self.size and self.accepts(path.read_bytes())
 
 
 class _WrongFile(Exception):
@@ -53,7 +57,7 @@ def fetch(remote: Remote, folder: Path, mirrors: Sequence[str]) -> Path:
                 return path
     if not remote.matches(path):
         raise UserError(
-            f"{path} is damaged or incomplete: its SHA-256 should be {remote.sha256}. Delete it to download it again."
+            f"{path} is damaged or incomplete: it should have the {remote.identity}. Delete it to download it again."
         )
     return path
 
@@ -83,8 +87,8 @@ def _try_mirrors(remote: Remote, path: Path, mirrors: Sequence[str]) -> None:
         return
     tried = "; ".join(f"{urlsplit(mirror).hostname}: {fault}" for mirror, fault in faults.items())
     raise UserError(
-        f"Could not download {remote.name} ({tried or 'no mirror given'}). Put a copy with SHA-256 "
-        f"{remote.sha256} in {path.parent}, or try `make demo`, which needs no download."
+        f"Could not download {remote.name} ({tried or 'no mirror given'}). Put a copy with the "
+        f"{remote.identity} in {path.parent}, or try `make demo`, which needs no download."
     )
 
 
@@ -100,16 +104,15 @@ def _download(url: str, remote: Remote, path: Path, min_rate: float) -> None:
             console.out(f"Downloading {remote.name} from {urlsplit(url).hostname}", highlight=False)
         with bar, replacing(path) as file:
             task = bar.add_task(f"Downloading {remote.name}", total=remote.size)
-            digest = hashlib.sha256()
             marked_at, marked_size = time.monotonic(), 0
             while file.tell() <= remote.size and (chunk := response.raw.read1(1 << 20)):
                 file.write(chunk)
-                digest.update(chunk)
                 bar.advance(task, len(chunk))
                 if (elapsed := time.monotonic() - marked_at) > PATIENCE_SECONDS:
                     rate = (file.tell() - marked_size) / elapsed
                     if rate < min_rate and remote.size - file.tell() > rate * PATIENCE_SECONDS:
                         raise _Slow(rate)
                     marked_at, marked_size = time.monotonic(), file.tell()
-            if digest.hexdigest() != remote.sha256:
-                raise _WrongFile("wrong SHA-256")
+            file.flush()
+            if not remote.matches(Path(file.name)):
+                raise _WrongFile("wrong content")

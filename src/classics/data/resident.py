@@ -5,13 +5,14 @@ that batch, so the number of devices changes nothing and a resumed run sees what
 """
 
 import hashlib
+import math
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import platformdirs
@@ -23,8 +24,9 @@ from classics.data.augment import Normalisation, crop_and_mirror
 from classics.errors import UserError
 
 Batch = tuple[Tensor, Tensor]
+Pixels = Literal["grey", "binary"]  # from 0 to 1, for generative models, with no mean taken off
 CPU = torch.device("cpu")
-_SUBSET, _EPOCH = range(2)  # separate random streams under one seed
+_SUBSET, _EPOCH, _PIXELS = range(3)  # separate random streams under one seed
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,8 @@ class ResidentImages(LightningDataModule):
         micro_batch: int | None = None,
         pad: int = 0,
         mirror: bool = False,
+        pixels: Pixels | None = None,
+        resample: bool | None = None,
     ) -> None:
         super().__init__()
         folder = root or os.environ.get("CLASSICS_DATA") or platformdirs.user_cache_dir("classics")
@@ -82,6 +86,7 @@ class ResidentImages(LightningDataModule):
         self.seed, self.batch_size, self.micro_batch = seed, batch_size, micro_batch
         self.steps = range(steps)  # a resumed run narrows this
         self.pad, self.mirror = pad, mirror
+        self.pixels, self.resample = pixels, resample
 
     def read(self) -> tuple[Split, Split]:
         """The whole training and test sets, downloaded if need be."""
@@ -117,13 +122,15 @@ class ResidentImages(LightningDataModule):
         train, size = self.whole[0], self.sizes[0]
         return train if size == len(train) else train[np.sort(balanced_order(train.labels, self.seed)[:size])]
 
-    @property
+    @cached_property
     def test(self) -> Split:
-        return self.whole[1][: self.sizes[1]]
+        return self.as_scored(self.whole[1][: self.sizes[1]])
 
     @cached_property
     def normalisation(self) -> Normalisation:
         """The per-pixel mean of the images trained on. Trained weights replace it with their own."""
+        if self.pixels:
+            return Normalisation(torch.zeros(()), torch.ones(()))
         mean = self.train.images.sum(0, dtype=np.uint32) / (255 * len(self.train))
         return Normalisation(torch.from_numpy(mean).float(), torch.ones(()))
 
@@ -138,6 +145,28 @@ class ResidentImages(LightningDataModule):
                 batch = normalise(images.index_select(0, index))
                 yield crop_and_mirror(batch, self.pad, top, left, mirrored), labels[index]
 
+    def train_strides(self, stride: int, device: torch.device = CPU, rank: int = 0, world: int = 1) -> Iterator[Batch]:
+        """This rank's flat images and their indices for up to `stride` steps: (steps, micro-batches, N, ...)."""
+        resampled = self.pixels == "binary" and self.resample
+        images = _on_device(self.train if resampled else self.as_scored(self.train), device)[0].flatten(1)
+        draws = self._draws(device)
+        for start in self.steps[::stride]:
+            indices = torch.stack(list(islice(draws, min(stride, self.steps.stop - start))))[..., 0]
+            share = indices.chunk(world, 1)[rank]
+            share = share.reshape(len(share), -1, min(share.shape[1], self.micro_batch or share.shape[1]))
+            batch = images.index_select(0, share.flatten()).view(*share.shape, -1)
+            if resampled:
+                thresholds = torch.from_numpy(_thresholds(batch.shape, [self.seed, _PIXELS, start, rank]))
+                yield (batch > thresholds.to(device)).float(), share
+            else:
+                yield batch.float().div_(255), share
+
+    def as_scored(self, split: Split) -> Split:
+        """Binary pixels are drawn once, alike for every seed, so that all runs are scored on the same images."""
+        if self.pixels != "binary":
+            return split
+        return Split((split.images > _thresholds(split.images.shape, [_PIXELS])) * np.uint8(255), split.labels)
+
     def unaltered_batches(self, split: Split, device: torch.device = CPU, size: int | None = None) -> Iterator[Batch]:
         images, labels = _on_device(split, device)
         normalise = self.normalisation.to(device)
@@ -146,10 +175,10 @@ class ResidentImages(LightningDataModule):
             yield normalise(images[start : start + size]), labels[start : start + size]
 
     def train_dataloader(self) -> Iterator[Batch]:
-        if self.trainer is None:
-            return self.train_batches()
-        strategy = self.trainer.strategy
-        return self.train_batches(strategy.root_device, self.trainer.global_rank, self.trainer.world_size)
+        trainer = self.trainer
+        where = (trainer.strategy.root_device, trainer.global_rank, trainer.world_size) if trainer else (CPU, 0, 1)
+        stride = getattr(trainer.lightning_module, "stride", None) if trainer else None
+        return self.train_strides(stride, *where) if stride else self.train_batches(*where)
 
     def test_dataloader(self) -> Iterator[Batch]:
         return self.unaltered_batches(self.test)
@@ -182,6 +211,12 @@ def _subset_size(key: str, wanted: int | float | None, available: int) -> int:
     if not 1 <= size <= available or size != int(size):
         raise UserError(f"{key}={wanted} is out of range. Choose a whole number from 1 to {available}.")
     return int(size)
+
+
+def _thresholds(shape: Sequence[int], seed: list[int]) -> np.ndarray:
+    """Random bytes. A grey value exceeds its own with probability value / 256."""
+    size = math.prod(shape)
+    return np.random.PCG64(seed).random_raw(size // 8 + 1).view(np.uint8)[:size].reshape(shape)
 
 
 def _on_device(split: Split, device: torch.device) -> Batch:

@@ -7,17 +7,18 @@ from typing import Any
 
 import torch
 from hydra.utils import instantiate
-from lightning import LightningModule
 from torch import nn
 from torch.utils.hooks import RemovableHandle
 
 from classics.data.augment import Normalisation
 from classics.data.resident import ResidentImages
+from classics.engine import hardware
 from classics.engine.config import Config, Spec
 from classics.engine.user_code import locate
 from classics.errors import UserError, one_line, unknown
 from classics.pretrained.trained import Trained
 from classics.schema import checked
+from classics.tasks.task import Task
 
 
 def create(key: str, spec: Spec, /, *arguments: object, **offered: object) -> Any:
@@ -57,7 +58,8 @@ def data(config: Config) -> ResidentImages:
 def net(config: Config, data: ResidentImages) -> nn.Module:
     """The seeded net, channels-last if it allows that, and known to fit the data."""
     torch.manual_seed(config.seed)
-    net = create("model", config.model, in_channels=data.image_shape[0], num_classes=len(data.classes))
+    sizes = {"in_channels": data.image_shape[0], "num_classes": len(data.classes), "image_shape": data.image_shape}
+    net = create("model", config.model, **sizes)
     name = config.model["_target_"]
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {name} gave a {type(net).__name__}, not an nn.Module.")
@@ -65,8 +67,9 @@ def net(config: Config, data: ResidentImages) -> nn.Module:
         shape = _output_shape(net, torch.zeros(2, *data.image_shape))
     except Exception as error:
         raise UserError(f"The model {name} fails on images of shape {data.image_shape}: {one_line(error)}") from error
-    if shape != (2, len(data.classes)):
-        raise UserError(f"The model {name} should give logits of shape (2, {len(data.classes)}), and gave {shape}.")
+    expected = (2, *task_class(config).output_shape(data.image_shape, len(data.classes)))
+    if shape != expected:
+        raise UserError(f"For this task the model {name} should give outputs of shape {expected}, and gave {shape}.")
     layout = _lay_out(net, torch.channels_last)
     try:
         _output_shape(net, torch.zeros(2, *data.image_shape))
@@ -95,27 +98,43 @@ def _lay_out(net: nn.Module, layout: torch.memory_format) -> RemovableHandle:
 
 def load_weights(trained: Trained, net: nn.Module, data: ResidentImages) -> None:
     """Give `net` the weights, and `data` the preprocessing that they were trained with."""
-    fits = all(
-        statistic.ndim in (0, 3) and all(a in (1, b) for a, b in zip(statistic.shape, data.image_shape, strict=False))
-        for statistic in (trained.mean, trained.std)
-    )
-    if not fits or trained.classes != data.classes:
+    if (trained.image_shape, trained.classes) != (data.image_shape, data.classes):
         raise UserError(
             f"{trained.file} was trained on {trained.data}, whose images or classes differ from this data's."
         )
+    load_state(trained, net)
+    data.normalisation = Normalisation(trained.mean, trained.std)
+
+
+def load_state(trained: Trained, net: nn.Module) -> None:
     try:
         net.load_state_dict(trained.state)
     except RuntimeError as error:
         raise UserError(f"{trained.file} does not fit the model: {one_line(error)[:300]}") from error
-    data.normalisation = Normalisation(trained.mean, trained.std)
 
 
-def optimizer(config: Config, parameters: Iterable[nn.Parameter]) -> torch.optim.Optimizer | None:
-    return create("optimizer", config.optimizer, list(parameters), fused=True) if config.optimizer else None
+def optimizer(config: Config, parameters: Iterable[Any]) -> torch.optim.Optimizer | None:
+    if not config.optimizer:
+        return None
+    lacks_kernel = config.optimizer["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14"
+    fused = not (lacks_kernel and hardware.accelerator(config.machine) == "cuda")
+    return create("optimizer", config.optimizer, list(parameters), fused=fused)
 
 
-def task(config: Config, net: nn.Module) -> LightningModule:
-    return create("task", config.task, net, partial(optimizer, config))
+def task_class(config: Config) -> type[Task]:
+    found = locate(str(config.task.get("_target_")), "task._target_")
+    if not (isinstance(found, type) and issubclass(found, Task)):
+        raise UserError(f"task._target_={config.task['_target_']} should be a classics.tasks.task.Task.")
+    return found
+
+
+def task(config: Config, net: nn.Module, data: ResidentImages) -> Task:
+    generative = task_class(config).stride is not None
+    if generative != (config.augment.pixels is not None) or (generative and (data.pad or data.mirror)):
+        raise UserError(
+            "augment.pixels=grey or binary is for a VAE, and augment.pad and augment.mirror are for a classifier."
+        )
+    return create("task", config.task, net, partial(optimizer, config), train_examples=data.sizes[0])
 
 
 def schedule(config: Config) -> Callable[[int], float]:

@@ -1,5 +1,6 @@
 """From overrides to a checked config, through Hydra."""
 
+import math
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -28,6 +29,9 @@ OmegaConf.register_new_resolver("if", lambda test, then, otherwise: then if test
 OmegaConf.register_new_resolver(
     "at_least", lambda value, bound: isinstance(value, int | float) and value >= bound, replace=True
 )
+OmegaConf.register_new_resolver("batches", lambda examples, size: math.ceil(examples / size), replace=True)
+
+SCAFFOLDING = ("hydra", "budgets", "samples", "rates")  # other keys are derived from these
 
 
 class Composer:
@@ -59,12 +63,12 @@ class Composer:
         """The config of one run. The budget's schedule lies under all other overrides."""
         scale = self._scale(overrides)
         raw = self.raw(keyed(scale.set) | overrides)
-        content = _resolved(raw)
+        content = resolved(raw)
         if "recipe" in raw.hydra.runtime.choices:
             content["recipe"] = raw.hydra.runtime.choices.recipe
         if scale.departure:
             content["departures"] = {"budget": scale.departure} | content.get("departures", {})
-        return checked(Config, content | {"out": str(content["out"])})
+        return checked(Config, content)
 
     def _scale(self, overrides: Overrides) -> Scale:
         if "budget" not in overrides or value_of(overrides["budget"]) == "paper":
@@ -92,10 +96,15 @@ class Composer:
         return UserError(f"{text.partition(' Config search path')[0]} {error.__cause__ or ''}".strip())
 
 
-def _resolved(raw: DictConfig) -> dict[str, Any]:
+def resolved(raw: DictConfig) -> dict[str, Any]:
     try:
-        job = OmegaConf.masked_copy(raw, [str(key) for key in raw if key not in ("hydra", "budgets")])
-        return cast(dict[str, Any], OmegaConf.to_container(job, resolve=True, throw_on_missing=True))
+        content = {str(key): raw[key] for key in raw if key not in SCAFFOLDING}
+        return {
+            key: OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
+            if OmegaConf.is_config(value)
+            else value
+            for key, value in content.items()
+        } | {"out": str(raw.out)}
     except MissingMandatoryValue as error:
         raise UserError(f"{error.full_key} needs a value: add {error.full_key}=... to the command.") from error
     except OmegaConfBaseException as error:

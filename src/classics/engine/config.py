@@ -7,6 +7,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
 from classics.schema import Budget, Schema
 
 Precision = Literal["auto", "bf16", "fp16", "fp32"]
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Spec = dict[str, Any]  # a `_target_` and its arguments
 
 
@@ -29,11 +30,16 @@ class Evaluation(Schema):
     precision: Precision
     every: PositiveInt | None = None
     curve_size: PositiveInt | None = None
+    spacing: Literal["even", "log"] | None = None
+    batch_size: PositiveInt | None = None
+    on_train: bool | None = None
 
 
 class Augment(Schema):
     pad: Annotated[int, Field(ge=0, le=64)] = 0
     mirror: bool = False
+    pixels: Literal["grey", "binary"] | None = None
+    resample: bool | None = None
 
 
 class Logger(Schema):
@@ -56,7 +62,7 @@ class Origin(Schema):
 class Config(Schema):
     recipe: str | None = None
     budget: Budget | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**63)]
+    seed: Seed
     steps: Annotated[int, Field(ge=0, le=100_000_000)] = 0
     batch_size: Annotated[int, Field(ge=1, le=1_000_000)]
     weights: str | None = None
@@ -67,7 +73,7 @@ class Config(Schema):
     schedule: Spec | None = None
     augment: Augment = Augment()
     eval: Evaluation
-    measure: list[Literal["responses", "gradients"]]
+    measure: list[str]
     machine: Machine
     logger: Logger
     departures: dict[str, str] = {}

@@ -11,6 +11,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from classics.data.resident import ResidentImages
 from classics.engine import hardware
 from classics.engine.config import Config
+from classics.tasks.task import Task
 
 START_SECONDS = 6.0
 START_BYTES = 1.3e9
@@ -27,21 +28,23 @@ class Size:
     flops: float
     layers: int
     activations: float  # numbers kept for the backward pass
+    passes: float  # forward and backward, in one step
 
     @classmethod
-    def of(cls, net: nn.Module, data: ResidentImages) -> "Size":
+    def of(cls, task: Task, data: ResidentImages) -> "Size":
+        net = task.net
         kept: list[int] = []
         layers = [module for module in net.modules() if isinstance(module, nn.Conv2d | nn.Linear)]
         for layer in layers:
             layer.register_forward_hook(lambda _layer, _inputs, output: kept.append(2 * output.numel()))
         with FlopCounterMode(display=False) as counter, torch.no_grad():
             net.eval()(torch.zeros(2, *data.image_shape))
-        return cls(counter.get_total_flops() / 2, len(layers), sum(kept) / 2)
+        return cls(counter.get_total_flops() / 2, len(layers), sum(kept) / 2, task.cost)
 
     def seconds(self, config: Config, test_examples: int) -> float:
         """On one GPU, or on one core."""
         # The backward pass costs twice the forward one; the test curve adds a tenth of a forward pass.
-        training = 3.1 * self.flops * config.batch_size * config.steps
+        training = 3.1 * self.passes * self.flops * config.batch_size * config.steps
         testing = self.flops * test_examples
         if hardware.accelerator(config.machine) == "cuda":
             launches = GPU_SECONDS_PER_LAYER * self.layers * config.steps

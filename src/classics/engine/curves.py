@@ -23,14 +23,15 @@ class Curves:
         self._waiting: dict[str, list[Tensor]] = {}
 
     def add(self, means: dict[str, Tensor]) -> None:
+        """Of one micro-batch, or of several steps."""
         for name, mean in means.items():
-            self._waiting.setdefault(name, []).append(mean.clone())  # a CUDA graph reuses its outputs
+            self._waiting.setdefault(name, []).append(mean.flatten().clone())  # a CUDA graph reuses its outputs
 
     def collect(self, strategy: Strategy) -> None:
         """Bring the waiting steps to the host, averaged over ranks. All ranks see a bad loss together."""
         if not self._waiting:
             return
-        stacked = torch.stack([torch.stack(values) for values in self._waiting.values()])
+        stacked = torch.stack([torch.cat(values) for values in self._waiting.values()])
         by_step = strategy.reduce(stacked.view(len(stacked), -1, self.accumulate).mean(2), reduce_op="mean").cpu()
         new = slice(self.collected, self.collected + by_step.shape[1])
         for name, values in zip(self._waiting, by_step, strict=True):

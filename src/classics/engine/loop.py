@@ -16,8 +16,10 @@ from classics.engine import build, checkpoint, hardware
 from classics.engine.curves import Curves
 from classics.engine.evaluation import evaluate
 from classics.engine.job import Diverged, Job
+from classics.engine.marks import Marks, passed
 from classics.engine.stopping import Stop, Stopped
 from classics.engine.tracking import Tracker
+from classics.engine.trainer import micro_batches_per_step
 
 MAX_STEPS_UNCHECKED = 50  # a NaN is noticed within this many steps
 GPU_STEPS_BETWEEN_VOTES = 20  # a vote among ranks waits for the device
@@ -43,10 +45,9 @@ class Loop(Callback):
         self.job, self.config, self.data = job, job.config, data
         self.stop, self.tracker, self.finish = stop, tracker, finish
         self.schedule = build.schedule(self.config)
-        self.curves = Curves(self.config.steps, self.config.accumulate)
-        self.test_every = self.config.eval.every or min(1000, math.ceil(self.config.steps / 8))
-        self.row_every = max(1, self.test_every // 5)
-        self.curve_size = self.config.eval.curve_size or math.ceil(self.test_every * self.config.batch_size / 10)
+        self.parts = micro_batches_per_step(self.config)
+        self.curves = Curves(self.config.steps, self.parts)
+        self.marks = Marks(self.config)
         self.step = 0
         self.timed_steps, self.timed_seconds = 0, 0.0
         self._clock: float | None = None
@@ -77,8 +78,7 @@ class Loop(Callback):
         self.stop.on_signals()  # Lightning has just put in a handler of its own
 
     def on_train_batch_start(self, trainer: Trainer, task: LightningModule, batch: Any, index: int) -> None:
-        accumulate = self.config.accumulate
-        part = trainer.global_rank * accumulate + index % accumulate
+        part = trainer.global_rank * self.parts + index % self.parts
         seed_noise(self.config.seed, self.step, part, task.device)
         factor = self.schedule(self.step)
         for group, rate in self.groups:
@@ -86,19 +86,19 @@ class Loop(Callback):
 
     def on_train_batch_end(self, trainer: Trainer, task: LightningModule, outputs: Any, batch: Any, index: int) -> None:
         self.curves.add(outputs["means"])
-        if (index + 1) % self.config.accumulate:
+        if (index + 1) % self.parts:
             return
-        self.step += 1
+        before, self.step = self.step, self.step + outputs["means"]["loss"].numel()
         self.stop.work_at_stake = True
         last = self.step == self.config.steps
-        test_due = self.step % self.test_every == 0 and not last
-        row_due = last or test_due or self.step % self.row_every == 0
-        if row_due or self.step % MAX_STEPS_UNCHECKED == 0:
+        test_due = passed(self.marks.tests, before, self.step) and not last
+        row_due = last or test_due or passed(self.marks.rows, before, self.step)
+        if row_due or before // MAX_STEPS_UNCHECKED != self.step // MAX_STEPS_UNCHECKED:
             self.curves.collect(trainer.strategy)
 
         now = time.monotonic()
         if self._clock is not None:
-            self.timed_steps += 1
+            self.timed_steps += self.step - before
             self.timed_seconds += now - self._clock
         self._clock = now
         if row_due:
@@ -122,7 +122,10 @@ class Loop(Callback):
         values = {"lr": self.groups[0][0]["lr"]}
         if test:
             precision = hardware.precision(self.config.machine.precision, task.device.type)
-            values |= evaluate(task, self.data, precision, self.curve_size)[0]
+            settings = self.config.eval
+            values |= evaluate(
+                task, self.data, precision, self.marks.curve_size, settings.on_train, settings.batch_size
+            )[0]
             self._clock = time.monotonic()
         row = self.curves.add_row(values)
         if trainer.is_global_zero:

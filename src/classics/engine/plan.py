@@ -7,7 +7,7 @@ from typing import Any
 
 from classics import records
 from classics.data.resident import ResidentImages
-from classics.engine import build, cluster, provenance, user_code
+from classics.engine import build, cluster, measuring, provenance, user_code
 from classics.engine.compiling import should_compile
 from classics.engine.compose import Composer
 from classics.engine.config import Config
@@ -59,9 +59,11 @@ class Planner:
             net = build.net(config, data)
             if trained:
                 build.load_weights(trained, net, data)
-            build.task(config, net).configure_optimizers()
+            task = build.task(config, net, data)
+            task.configure_optimizers()
+            measuring.check(config.measure, net)
             build.schedule(config)
-            self._sizes[setting] = Size.of(net, data)
+            self._sizes[setting] = Size.of(task, data)
         size = self._sizes[setting]
         mark = records.digest([setting, config.seed])
         slug = re.sub(r"[^\w.]+", "-", label.replace("=", ""), flags=re.ASCII).strip("-.")[:80]

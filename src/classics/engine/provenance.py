@@ -1,6 +1,5 @@
 """What went into a run: the content of its inputs, and the code that made it."""
 
-import hashlib
 import json
 import platform
 import shutil
@@ -20,7 +19,7 @@ def fingerprint(config: Config, data: ResidentImages, trained: Trained | None) -
     hashes = {
         "data": digest(data.digest),
         "source": user_code.source_digest(user_code.targets(config.model_dump())),
-        "weights": trained and hashlib.sha256(trained.file.read_bytes()).hexdigest(),
+        "weights": trained and trained.digest,
     }
     return {name: value for name, value in hashes.items() if value}
 

@@ -28,7 +28,7 @@ def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], pla
     rows = _Rows(experiment, scale, budget, planner)
     wanted: dict[tuple[str, int], Config] = {}
     for label, row, own in rows.selected(sweep):
-        seeds = [own["seed"]] if "seed" in own else [f"seed={seed}" for seed in scale.seeds or experiment.seeds]
+        seeds = [own["seed"]] if "seed" in own else [f"seed={seed}" for seed in experiment.seeds_of(label, budget)]
         for word in seeds:
             config = rows.config(label, row, own | {"seed": word})
             wanted[label, config.seed] = config

@@ -9,9 +9,10 @@ from torch import nn
 from classics import records
 from classics.engine import build, cluster, hardware, provenance
 from classics.engine.compiling import compile_step
-from classics.engine.evaluation import evaluate, measure
+from classics.engine.evaluation import evaluate
 from classics.engine.job import Diverged, Job
 from classics.engine.loop import Loop, seed_noise
+from classics.engine.measuring import Measurements
 from classics.engine.stopping import Stop
 from classics.engine.tracking import Tracker
 from classics.engine.trainer import make_trainer
@@ -42,7 +43,8 @@ class _Run:
             build.load_weights(trained, self.net, self.data)
         if provenance.fingerprint(self.config, self.data, trained) != self.config.fingerprint:
             raise UserError("The data, weights or model source changed after the command began. Run it again.")
-        self.task = build.task(self.config, self.net)
+        self.task = build.task(self.config, self.net, self.data)
+        self.measurements = Measurements(self.config.measure, self.net, self.data)
 
     def fit(self, stop: Stop) -> None:
         config = self.config
@@ -50,9 +52,8 @@ class _Run:
             self.tracker.start(records.Record.read(self.job.folder).rows)
             self.tracker.publish(self.data)
             return
-        prefix = "initial_" if config.recipe else ""
-        initial = measure(config.measure, self.net, self.data, torch.device("cpu"))
-        self.measured = {prefix + name: measurement for name, measurement in initial.items()}
+        if config.recipe:
+            self.measurements.by_layer(torch.device("cpu"), "initial_")
         if self.job.compiled:
             compile_step(config, self.task)
         loop = Loop(self.job, self.data, stop, self.tracker, self._finish)
@@ -63,10 +64,10 @@ class _Run:
         seed_noise(config.seed, config.steps, self.task.global_rank, device)
         precision = hardware.precision(config.eval.precision, device.type)
         start = time.monotonic()
-        tested, count = evaluate(self.task, self.data, precision)
+        tested, count = evaluate(self.task, self.data, precision, None, config.eval.on_train, config.eval.batch_size)
         test_rate = count / (time.monotonic() - start)
         if not all(map(math.isfinite, tested.values())):
-            raise Diverged("The test loss was", config.steps)
+            raise Diverged("The test result was", config.steps)
         if self.task.trainer.is_global_zero:
             self._record(loop, tested, count, loop.examples_per_second if config.steps else test_rate)
             self.tracker.publish(self.data)
@@ -78,22 +79,15 @@ class _Run:
             loop.curves.rows[-1] |= tested
             loop.curves.write(folder / records.CURVES)
             self.tracker.log(loop.curves.rows[-1])
-            self.measured |= measure(config.measure, self.net, self.data, device)
+        if config.steps or not config.recipe:
+            self.measurements.by_layer(device)
+        self.measurements.latent(device)
         if config.recipe:
-            mean, std = self.data.normalisation.mean, self.data.normalisation.std
-            name = type(self.data).__name__.lower()
-            state = self.net.state_dict()
-            run_weights.save(Trained(folder / records.WEIGHTS, state, config.model, mean, std, self.data.classes, name))
-        summaries = {
-            f"{name}/{key}": value
-            for name, measurement in self.measured.items()
-            for key, value in measurement.summary.items()
-            if math.isfinite(value)
-        }
+            run_weights.save(self._trained())
         result = {
             "format": records.FORMAT,
-            "metrics": tested | loop.curves.final() | summaries,
-            "params": sum(parameter.numel() for parameter in self.net.parameters()),
+            "metrics": tested | loop.curves.final() | self.measurements.metrics(),
+            "params": sum(parameter.numel() for parameter in self.net.parameters() if parameter.requires_grad),
             "steps": config.steps,
             "train_examples": self.data.sizes[0],
             "examples_evaluated": count,
@@ -110,9 +104,12 @@ class _Run:
                 "compiled": self.job.compiled,
                 "batch_norm_batch": config.device_batch,
             },
-            "by_layer": {
-                name: [float(f"{value:.5g}") if math.isfinite(value) else None for value in measurement.by_layer]
-                for name, measurement in self.measured.items()
-            },
         }
-        write_json(folder / records.RESULT, result)
+        write_json(folder / records.RESULT, result | self.measurements.save(folder))
+
+    def _trained(self) -> Trained:
+        """A data set and a task are named like their modules, and like their files under conf/."""
+        data, task = (type(part).__module__.rpartition(".")[2] for part in (self.data, self.task))
+        mean, std = self.data.normalisation.mean, self.data.normalisation.std
+        about = self.data.classes, self.data.image_shape, data, task, self.config.augment.pixels
+        return Trained(self.job.folder / records.WEIGHTS, self.net.state_dict(), self.config.model, mean, std, *about)

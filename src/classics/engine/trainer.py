@@ -10,8 +10,14 @@ from lightning.pytorch.plugins import MixedPrecision
 from lightning.pytorch.plugins.environments import LightningEnvironment, SLURMEnvironment, TorchElasticEnvironment
 from lightning.pytorch.strategies import DDPStrategy
 
-from classics.engine import cluster, hardware
+from classics.engine import build, cluster, hardware
+from classics.engine.config import Config
 from classics.engine.job import Job
+
+
+def micro_batches_per_step(config: Config) -> int:
+    """As Lightning sees them. A task with a stride accumulates by itself."""
+    return 1 if build.task_class(config).stride else config.accumulate
 
 
 def make_trainer(job: Job, callback: Callback) -> Trainer:
@@ -38,7 +44,7 @@ def make_trainer(job: Job, callback: Callback) -> Trainer:
         plugins=plugins,
         callbacks=[callback],
         max_epochs=1,
-        accumulate_grad_batches=job.config.accumulate,
+        accumulate_grad_batches=micro_batches_per_step(job.config),
         benchmark=accelerator == "cuda",
         use_distributed_sampler=False,
         logger=False,

@@ -20,7 +20,10 @@ def save(trained: Trained) -> None:
         "mean": trained.mean.tolist(),
         "std": trained.std.tolist(),
         "classes": trained.classes,
+        "image_shape": trained.image_shape,
         "data": trained.data,
+        "task": trained.task,
+        "pixels": trained.pixels,
     }
     tensors = {
         name: tensor.to("cpu", memory_format=torch.contiguous_format, copy=True).contiguous()
@@ -40,7 +43,8 @@ def load(folder: Path) -> Trained:
             state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         check_format(about, path)
         mean, std = torch.tensor(about["mean"]), torch.tensor(about["std"])
-        classes = tuple(map(str, about["classes"]))
-        return Trained(path, state, dict(about["model"]), mean, std, classes, str(about["data"]))
+        classes, shape = tuple(map(str, about["classes"])), tuple(map(int, about["image_shape"]))
+        names = str(about["data"]), str(about["task"]), about["pixels"]
+        return Trained(path, state, dict(about["model"]), mean, std, classes, shape, *names)
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise UserError(f"{path} is damaged, or was not written by classics ({error}).") from error

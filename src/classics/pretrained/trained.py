@@ -1,6 +1,8 @@
 """What any source of weights provides."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,4 +19,11 @@ class Trained:
     mean: Tensor
     std: Tensor
     classes: tuple[str, ...]
-    data: str  # the name of the data set that it was trained on
+    image_shape: tuple[int, ...]
+    data: str  # the names of the data set and the task that it was trained on
+    task: str = "classifier"
+    pixels: str | None = None  # grey or binary, for a generative model
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.file.read_bytes()).hexdigest()

@@ -13,7 +13,10 @@ from classics.files import read_json
 from classics.records import Record
 from classics.report.claims import Judgement, judge
 from classics.report.group import Group
+from classics.report.wording import headline
 from classics.schema import Budget, Schema, checked
+
+LEADING = ("recipe", "budget", "task._target_")
 
 
 @dataclass
@@ -68,7 +71,9 @@ def _of_experiment(path: Path, by_setting: dict[str, list[Record]]) -> Report:
         row = experiment.rows.get(label, Row(set=[]))
         groups[label] = Group(label, by_setting.get(planned.setting, []), row, planned.seeds)
     if added := [label for label in groups if label not in experiment.rows]:
-        experiment.figures["other-rows"] = Figure.of_errors("Rows that the experiment's file does not name.", added)
+        experiment.figures["other-rows"] = Figure.of_curves(
+            "Rows that the experiment's file does not name.", added, experiment.columns
+        )
 
     used = {planned.setting for planned in manifest.rows.values()}
     earlier = [run for group in groups.values() for run in group.runs if run.seed not in group.planned_seeds]
@@ -96,7 +101,9 @@ def _ad_hoc(name: str, settings: list[list[Record]]) -> Report:
             label += f" ({records.digest(runs[0].setting)[:6]})"
         groups[label] = Group(label, runs, swept=values)
 
-    figures = {"curves": Figure.of_errors("Training error (left) and test error (right).", list(groups))}
+    found = (headline(group.results[0]["metrics"]) for group in groups.values() if group.results)
+    columns = list(dict.fromkeys(metric for metrics in found for metric in metrics)) or headline(())
+    figures = {"curves": Figure.of_curves("Progress during training.", list(groups), columns)}
     for key in swept:
         x = "train_examples" if key == "data.train_size" else key
         lines: dict[str, list[str]] = defaultdict(list)
@@ -105,8 +112,8 @@ def _ad_hoc(name: str, settings: list[list[Record]]) -> Report:
                 others = {other: _short(other, value) for other, value in group.swept.items() if other != key}
                 lines[records.describe(others) or "all"].append(label)
         if any(len(line) > 1 for line in lines.values()):
-            panels = [Panel(kind="points", x=x, metrics=[m], lines=lines) for m in ("train/error", "test/error")]
-            figures[f"by-{len(figures)}"] = Figure(caption=f"Final errors against {key}.", panels=panels)
+            panels = [Panel(kind="points", x=x, metrics=[m], lines=lines) for m in reversed(columns[:2])]
+            figures[f"by-{len(figures)}"] = Figure(caption=f"Final results against {key}.", panels=panels)
 
     # Built unchecked: the folder's name and the labels are the user's own, and name no file.
     experiment = Experiment.model_construct(
@@ -114,6 +121,7 @@ def _ad_hoc(name: str, settings: list[list[Record]]) -> Report:
         title=f"Runs in {name}",
         about=f"Each row is one value of {', '.join(swept)}, averaged over its seeds." if swept else "",
         rows={},
+        columns=columns,
         figures=figures,
     )
     return Report(experiment, groups, _commands([run for runs in settings for run in runs]))
@@ -121,7 +129,7 @@ def _ad_hoc(name: str, settings: list[list[Record]]) -> Report:
 
 def _distinguishing(varied: list[str], settings: list[dict[str, Any]]) -> list[str]:
     """The keys that vary, less those that only follow from others, such as a budget's steps."""
-    chosen = [key for key in varied if key.startswith(("model.", "data.")) or key in ("recipe", "budget")]
+    chosen = [key for key in varied if key.startswith(("model.", "data.")) or key in LEADING]
     rest = sorted((key for key in varied if key not in chosen), key=lambda key: key.startswith("fingerprint."))
 
     def rows(keys: list[str]) -> int:

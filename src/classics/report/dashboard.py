@@ -19,6 +19,7 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
     bars = [
         panels.BarPlot(title=f"{metric_name(metric)}: ours and the paper's", metrics=[metric, f"paper/{metric}"])
         for metric in experiment.columns
+        if "@" not in metric
     ]
     sections: dict[str, list[Any]] = {"Results": bars}
     shown = set()
@@ -45,11 +46,15 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
 def _panel(panel: Panel, metric: str) -> object:
     title = metric_name(metric)
     if panel.kind == "curves":
-        return panels.LinePlot(title=title, x="Step", y=[metric], groupby_aggfunc="mean", groupby_rangefunc="minmax")
+        return panels.LinePlot(
+            title=title, x="Step", y=[metric], log_x=panel.log_x, groupby_aggfunc="mean", groupby_rangefunc="minmax"
+        )
     if panel.kind == "points":
         x = panels.Config(panel.x) if "." in panel.x else panels.SummaryMetric(panel.x)
         return panels.ScatterPlot(title=f"{title} by {panel.x}", x=x, y=panels.SummaryMetric(metric))
-    return panels.MediaBrowser(title=f"{title} by layer", media_keys=[f"figures/{metric}"])
+    if panel.kind == "bars":
+        return panels.BarPlot(title=title, metrics=[metric])
+    return panels.MediaBrowser(title=title, media_keys=[f"figures/{metric}"])
 
 
 def save(workspace: workspaces.Workspace) -> str:

@@ -47,6 +47,11 @@ class Group:
         return "; ".join(words) or "finished"
 
     def values(self, metric: str) -> list[float]:
+        """One per finished seed. 'test/bound@1e5' is the curve's value after that many training examples."""
+        name, _, examples = metric.partition("@")
+        if examples:
+            curves = (run.curve(name, by_examples=True) for run in self.runs if run.result)
+            return [curve[float(examples)] for curve in curves if float(examples) in curve]
         return [result["metrics"][metric] for result in self.results if metric in result["metrics"]]
 
     def mean(self, metric: str) -> float | None:

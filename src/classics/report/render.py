@@ -60,6 +60,7 @@ def write(report: Report, folder: Path) -> None:
         "tally": Counter(claim["verdict"] for claim in claims),
         "headings": [heading for heading, _ in columns],
         "cells": list(zip(*(cells for _, cells in columns), strict=True)),
+        "errors": any(metric.endswith("/error") for metric in experiment.columns),
         "has_paper": any(group.row.paper for group in report.groups.values()),
         "notes": {group.label: group.row.note for group in report.groups.values() if group.row.note},
         "failures": {

@@ -1,5 +1,8 @@
 """How metrics and numbers are written for a reader."""
 
+from collections.abc import Collection
+
+HEADLINES = ("error", "likelihood", "bound", "importance", "reconstruction", "prior_likelihood", "loss")
 NAMES = {
     "test/error": "Test error (%)",
     "train/error": "Training error (%)",
@@ -13,6 +16,25 @@ NAMES = {
     "initial_gradients": "Gradient norm",
     "initial_gradients/weakest": "Weakest gradient at the start",
     "initial_gradients/first": "First gradient at the start",
+    "test/bound": "Test bound",
+    "train/bound": "Training bound",
+    "test/bound@1e5": "Test bound after 1e5 samples",
+    "test/bound@5e5": "Test bound after 5e5 samples",
+    "test/likelihood": "Test log-likelihood",
+    "train/likelihood": "Training log-likelihood",
+    "test/importance": "Test log-likelihood, importance-sampled",
+    "test/reconstruction": "Test reconstruction",
+    "test/prior_likelihood": "Test log-likelihood of random codes",
+    "codes/rms": "Size of the codes (RMS)",
+    "gradient_variance/B": "Estimator B",
+    "gradient_variance/A": "Estimator A",
+    "gradient_variance/score": "Score function",
+    "gradient_variance/score_baseline": "Score function with a baseline",
+    "gradient_variance/log10_A_over_B": "Gradient variance, log10 of A over B",
+    "gradient_variance/log10_score_over_B": "Gradient variance, log10 of the score function over B",
+    "gradient_variance": "Variance of the encoder's gradient",
+    "examples": "Training samples evaluated",
+    "model.latent": "Latent dimensions",
     "model.depth": "Layers",
     "train_examples": "Training images",
 }
@@ -22,10 +44,30 @@ def metric_name(metric: str) -> str:
     return NAMES.get(metric, metric)
 
 
+def axis_name(metrics: Collection[str]) -> str:
+    """One name for a metric on both splits."""
+    kinds = {metric.partition("/")[2] for metric in metrics}
+    if len(metrics) > 1 and len(kinds) == 1:
+        return metric_name(f"test/{kinds.pop()}").removeprefix("Test ").capitalize()
+    return ", ".join(map(metric_name, metrics))
+
+
 def number(value: float, metric: str) -> str:
     if metric.endswith("/error"):
         return f"{value:.2f}"
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e6 else f"{value:#.3g}"
+    if 10 <= abs(value) < 1e6:
+        return f"{value:,.{1 if abs(value) < 10_000 else 0}f}"
+    return f"{value:#.3g}"
+
+
+def headline(metrics: Collection[str]) -> list[str]:
+    """The test metric that sums up a run, then its twin on the training set if there is one."""
+    first = next((name for name in HEADLINES if f"test/{name}" in metrics), HEADLINES[0])
+    return [f"test/{first}", *[f"train/{first}"] * (f"train/{first}" in metrics)]
+
+
+def in_words(metric: str, value: float) -> str:
+    return f"{metric.replace('/', ' ')} {number(value, metric)}{'%' if metric.endswith('/error') else ' nats'}"
 
 
 def p_value(p: float) -> str:

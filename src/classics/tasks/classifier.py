@@ -1,20 +1,22 @@
 """Image classification by cross-entropy."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
-import torch
 import torch.nn.functional as F
-from lightning import LightningModule
 from torch import Tensor, nn
 
+from classics.tasks.task import MakeOptimizer, Task
 
-class Classifier(LightningModule):
-    def __init__(self, net: nn.Module, optimizer: Callable[[Iterable[nn.Parameter]], torch.optim.Optimizer]) -> None:
-        super().__init__()
-        self.net = net
+
+class Classifier(Task):
+    def __init__(self, net: nn.Module, optimizer: MakeOptimizer) -> None:
+        super().__init__(net, optimizer)
         self.training_forward: Callable[[Tensor], Tensor] = net.__call__  # the engine may fuse this one
-        self.make_optimizer = optimizer
+
+    @staticmethod
+    def output_shape(image_shape: tuple[int, ...], classes: int) -> tuple[int, ...]:
+        return (classes,)
 
     def forward(self, images: Tensor) -> Tensor:
         return self.net(images).float()
@@ -36,6 +38,3 @@ class Classifier(LightningModule):
             "loss": F.cross_entropy(logits, labels, reduction="none"),
             "error": 100.0 * (logits.argmax(1) != labels),
         }
-
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        return self.make_optimizer(self.parameters())

@@ -1,0 +1,4 @@
+_target_: classics.models.vae.VAE
+latent: 20
+hidden: 500
+decoder: bernoulli  # or gaussian, with a learned variance

@@ -1,0 +1,2 @@
+_target_: classics.tasks.autoencoder.Autoencoder
+scores: [reconstruction, prior_likelihood]

@@ -1,0 +1,9 @@
+# @package _global_
+task:
+  _target_: classics.tasks.wake_sleep.WakeSleep
+  scores: [bound]
+
+departures:
+  wake_sleep: >-
+    Wake-sleep updates both nets at once, so the sleep phase dreams with the decoder of one step earlier.
+    Its bound is estimated like AEVB's, with the exact KL term.
