@@ -1,9 +1,9 @@
-"""The usual CIFAR-10 training script, timed. It prints its examples per second as JSON.
+"""The usual training scripts, timed. This prints their examples per second as JSON.
 
 stock  fp32, torchvision transforms, DataLoader workers
 tuned  the same with autocast, channels-last and a fused optimiser
 
-Both train this project's own net, so the comparison is of the training paths alone.
+Both train this project's own nets, so the comparison is of the training paths alone.
 """
 
 import argparse
@@ -15,11 +15,14 @@ import torch
 import torch.nn.functional as F
 from PIL import Image
 from torch.utils.data import DataLoader, Dataset
-from torchvision import transforms
+from torchvision import datasets, transforms
 
+from classics.analysis.bounds import estimator_b
 from classics.data.cifar10 import CIFAR10
+from classics.data.mnist import MNIST
 from classics.engine.hardware import autocast, precision
 from classics.models.resnet import CifarResNet
+from classics.models.vae import VAE
 
 
 class Images(Dataset):
@@ -44,13 +47,37 @@ class Images(Dataset):
         return self.transform(Image.fromarray(self.images[index])), self.labels[index]
 
 
-def examples_per_second(tuned: bool, depth: int, steps: int, workers: int, batch_size: int = 128) -> float:
+def resnet(depth: int, tuned: bool, device: str) -> tuple:
+    layout = torch.channels_last if tuned else torch.contiguous_format
+    net = CifarResNet(depth).to(device, memory_format=layout)
+    optimizer = torch.optim.SGD(net.parameters(), 0.1, 0.9, weight_decay=1e-4, fused=tuned or None)
+
+    def loss(images: torch.Tensor, labels: torch.Tensor) -> torch.Tensor:
+        return F.cross_entropy(net(images.to(memory_format=layout)), labels)
+
+    return Images(), 128, optimizer, loss
+
+
+def vae(latent: int, tuned: bool, device: str) -> tuple:
+    data = MNIST()
+    data.read()
+    net = VAE(latent).to(device)
+    optimizer = torch.optim.Adagrad(net.parameters(), 0.01, weight_decay=1 / 60_000, fused=tuned or None)
+
+    def loss(images: torch.Tensor, _labels: torch.Tensor) -> torch.Tensor:
+        return -estimator_b(net, images.flatten(1).bernoulli()).mean()
+
+    return datasets.MNIST(data.root, transform=transforms.ToTensor()), 100, optimizer, loss
+
+
+def examples_per_second(tuned: bool, net: str, steps: int, workers: int) -> float:
     device = "cuda" if torch.cuda.is_available() else "cpu"
     torch.backends.cudnn.benchmark = True
-    layout = torch.channels_last if tuned else torch.contiguous_format
     arithmetic = precision("auto", device) if tuned else "fp32"
+    family, size = net.split("-")
+    dataset, batch_size, optimizer, objective = {"ResNet": resnet, "VAE": vae}[family](int(size), tuned, device)
     loader = DataLoader(
-        Images(),
+        dataset,
         batch_size,
         shuffle=True,
         drop_last=True,
@@ -58,14 +85,11 @@ def examples_per_second(tuned: bool, depth: int, steps: int, workers: int, batch
         persistent_workers=workers > 0,
         pin_memory=device == "cuda",
     )
-    net = CifarResNet(depth).to(device, memory_format=layout)
-    optimizer = torch.optim.SGD(net.parameters(), 0.1, 0.9, weight_decay=1e-4, fused=tuned or None)
     scaler = torch.amp.GradScaler(device, enabled=arithmetic == "fp16")
     batches = itertools.chain.from_iterable(itertools.repeat(loader))
-    for step, (images, labels) in enumerate(itertools.islice(batches, steps)):
-        images = images.to(device, memory_format=layout, non_blocking=True)
+    for step, batch in enumerate(itertools.islice(batches, steps)):
         with autocast(device, arithmetic):
-            loss = F.cross_entropy(net(images), labels.to(device, non_blocking=True))
+            loss = objective(*(part.to(device, non_blocking=True) for part in batch))
         optimizer.zero_grad()
         scaler.scale(loss).backward()
         scaler.step(optimizer)
@@ -80,9 +104,9 @@ def examples_per_second(tuned: bool, depth: int, steps: int, workers: int, batch
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("variant", choices=["stock", "tuned"])
-    parser.add_argument("--depth", type=int, default=20)
+    parser.add_argument("net", help="ResNet-DEPTH or VAE-LATENTS")
     parser.add_argument("--steps", type=int, default=60)
     parser.add_argument("--workers", type=int, default=2)
     arguments = parser.parse_args()
-    rate = examples_per_second(arguments.variant == "tuned", arguments.depth, arguments.steps, arguments.workers)
+    rate = examples_per_second(arguments.variant == "tuned", arguments.net, arguments.steps, arguments.workers)
     print(json.dumps({"examples_per_second": rate}))

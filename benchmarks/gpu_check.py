@@ -31,12 +31,12 @@ def gpu_tests() -> dict:
 def stages(steps: int, runs: int) -> dict[str, Callable[[], dict]]:
     workers, graphs = min(8, cores()), "machine.compile=true"
     return {
-        "stock": lambda: asdict(baseline("stock", 20, steps, workers)),
-        "tuned": lambda: asdict(baseline("tuned", 20, steps, workers)),
-        "eager": lambda: asdict(classics(20, steps)),
+        "stock": lambda: asdict(baseline("stock", "ResNet-20", steps, workers)),
+        "tuned": lambda: asdict(baseline("tuned", "ResNet-20", steps, workers)),
+        "eager": lambda: asdict(classics("ResNet-20", steps)),
         "tests": gpu_tests,
-        "compiled": lambda: asdict(classics(20, 5 * steps, graphs)),
-        "sweep": lambda: asdict(classics(20, 3 * steps, graphs, "-m", f"seed=range({runs})", f"jobs={runs}")),
+        "compiled": lambda: asdict(classics("ResNet-20", 5 * steps, graphs)),
+        "sweep": lambda: asdict(classics("ResNet-20", 3 * steps, graphs, "-m", f"seed=range({runs})", f"jobs={runs}")),
     }
 
 

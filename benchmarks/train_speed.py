@@ -1,4 +1,4 @@
-"""`classics train` against the stock and tuned scripts, interleaved in one run. Needs CIFAR-10."""
+"""`classics train` against the stock and tuned scripts, interleaved in one run. Needs CIFAR-10 and MNIST."""
 
 import argparse
 import json
@@ -13,6 +13,8 @@ from pathlib import Path
 import psutil
 
 CLASSICS = [sys.executable, "-m", "classics"]
+STEPS = {"ResNet-20": 60, "ResNet-56": 25, "VAE-20": 1000}
+WORKERS = {"ResNet": 2, "VAE": 0}  # of the baselines' DataLoader
 
 
 @dataclass(frozen=True)
@@ -42,56 +44,57 @@ def watch(command: list[str]) -> tuple[str, float, int]:
         return output.read(), time.perf_counter() - start, peak
 
 
-def baseline(variant: str, depth: int, steps: int, workers: int) -> Timing:
+def baseline(variant: str, net: str, steps: int, workers: int) -> Timing:
     script = str(Path(__file__).with_name("baseline.py"))
-    text, seconds, peak = watch(
-        [sys.executable, script, variant, f"--depth={depth}", f"--steps={steps}", f"--workers={workers}"]
-    )
+    text, seconds, peak = watch([sys.executable, script, variant, net, f"--steps={steps}", f"--workers={workers}"])
     return Timing(json.loads(text)["examples_per_second"], seconds, peak)
 
 
-def classics(depth: int, steps: int, *overrides: str) -> Timing:
-    """The baselines test nothing, so the final test is kept to one batch."""
+def classics(net: str, steps: int, *overrides: str) -> Timing:
+    """The baselines test nothing, so the test set is cut to one batch. Concurrent runs' rates are summed."""
+    family, size = net.split("-")
+    recipe, key = {"ResNet": ("resnet_cifar", "depth"), "VAE": ("vae_mnist", "latent")}[family]
     with tempfile.TemporaryDirectory() as out:
-        settings = [f"model.depth={depth}", f"steps={steps}", "data.test_size=128", f"out={out}", *overrides]
-        _, seconds, peak = watch([*CLASSICS, "train", "recipe=resnet_cifar", *settings])
+        settings = [f"recipe={recipe}", f"model.{key}={size}", f"steps={steps}", "data.test_size=128", f"out={out}"]
+        _, seconds, peak = watch([*CLASSICS, "train", *settings, *overrides])
         rates = [json.loads(path.read_text())["examples_per_second"] for path in Path(out).glob("*/result.json")]
     return Timing(sum(rates), seconds, peak)
 
 
-def compare(depth: int, steps: int, rounds: int, workers: int, overrides: list[str]) -> dict[str, list[Timing]]:
-    timings: dict[str, list[Timing]] = {"stock": [], "tuned": [], "classics": []}
-    for _ in range(rounds):
-        for variant, found in timings.items():
-            found.append(
-                classics(depth, steps, *overrides)
-                if variant == "classics"
-                else baseline(variant, depth, steps, workers)
-            )
-    return timings
+def compare(net: str, rounds: int, scale: float) -> dict[str, list[Timing]]:
+    """A run this short is not compiled by itself, so it is also timed as a long run would be."""
+    steps, workers = max(2, round(scale * STEPS[net])), WORKERS[net.split("-")[0]]
+    paths = {
+        "stock": lambda: baseline("stock", net, steps, workers),
+        "tuned": lambda: baseline("tuned", net, steps, workers),
+        "classics": lambda: classics(net, steps),
+        "classics, compiled": lambda: classics(net, steps, "machine.compile=true"),
+    }
+    each_round = [{name: path() for name, path in paths.items()} for _ in range(rounds)]
+    return {name: [timings[name] for timings in each_round] for name in paths}
+
+
+def speed_up(ours: list[Timing], theirs: list[Timing]) -> str:
+    ratios = [a.examples_per_second / b.examples_per_second for a, b in zip(ours, theirs, strict=True)]
+    return f"{statistics.median(ratios):.2f}× ({min(ratios):.2f}–{max(ratios):.2f})"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("overrides", nargs="*", help="for classics, such as machine.compile=true")
-    parser.add_argument("--depths", type=int, nargs="+", default=[20, 56])
-    parser.add_argument("--steps", type=int, default=60)
+    parser.add_argument("--nets", nargs="+", choices=STEPS, default=list(STEPS))
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--workers", type=int, default=2, help="DataLoader workers of the baselines")
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the number of steps")
     arguments = parser.parse_args()
-    print("| Net | Path | Examples/s | classics is faster by (range) | Whole command | Peak memory |")
-    print("|---|---|--:|--:|--:|--:|")
-    for depth in arguments.depths:
-        timings = compare(depth, arguments.steps, arguments.rounds, arguments.workers, arguments.overrides)
-        for variant, found in timings.items():
-            pairs = zip(timings["classics"], found, strict=True)
-            ratios = [ours.examples_per_second / theirs.examples_per_second for ours, theirs in pairs]
-            faster = f"{statistics.median(ratios):.2f}× ({min(ratios):.2f}–{max(ratios):.2f})"
+    print("| Net | Path | Examples/s | Over stock | Over tuned | Whole command | Peak memory |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for net in arguments.nets:
+        timings = compare(net, arguments.rounds, arguments.scale)
+        for path, found in timings.items():
             cells = [
-                f"ResNet-{depth}",
-                variant,
+                net,
+                path,
                 f"{statistics.median(each.examples_per_second for each in found):,.0f}",
-                "" if variant == "classics" else faster,
+                *(speed_up(found, timings[other]) if "classics" in path else "" for other in ("stock", "tuned")),
                 f"{statistics.median(each.seconds for each in found):.0f} s",
                 f"{max(each.peak_bytes for each in found) / 1e9:.1f} GB",
             ]

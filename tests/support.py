@@ -122,3 +122,18 @@ def processes_here():
 
 def workers():
     return [process for process in processes_here() if "classics.engine.worker" in process.info["cmdline"]]
+
+
+def stop_after(inline, steps):
+    """Make inline runs stop after this many of Lightning's steps. Returns the switch that does not."""
+
+    class Switch(inline.switch):
+        asked = 0
+
+        @property
+        def requested(self):
+            self.asked += 1
+            return self.asked >= steps
+
+    inline.switch, before = Switch, inline.switch
+    return before

@@ -6,9 +6,9 @@ from support import ROOT
 MAY_IMPORT = {
     "models": set(),
     "data": set(),
-    "analysis": set(),
+    "analysis": {"models"},
     "report": set(),
-    "tasks": {"models"},
+    "tasks": {"analysis", "models"},
     "pretrained": {"data", "models"},
     "engine": {"analysis", "data", "models", "pretrained", "report", "tasks"},
     "cli": {"engine", "pretrained", "report"},

@@ -51,6 +51,16 @@ def configs(cli, *words):
         ("train budget=smoke model=custom model._target_=gone.Net", "current folder"),
         ("train budget=smoke model=custom model._target_=torch.nn.Flatten", "(2, 10)"),
         ("train data.mirrors=[]", "make demo"),
+        ("train recipe=vae_mnist budget=smoke model.latent=0", "model.latent"),
+        ("train recipe=vae_mnist budget=smoke task=mcem", "not reliable with 20"),
+        ("train recipe=vae_mnist budget=smoke task=wakesleep", "'wake_sleep'"),
+        ("train recipe=vae_mnist budget=smoke task.estimator=b", "'B'"),
+        ("train recipe=vae_mnist budget=smoke measure=[manifld]", "'manifold'"),
+        ("train recipe=vae_mnist budget=smoke measure=[responses]", "for a classifier"),
+        ("train recipe=vae_mnist samples=many", "steps"),
+        ("train budget=smoke task=aevb", "shape"),
+        ("sample", "weights="),
+        ("sample weights=x n=0", "n=0"),
         ("evaluate", "weights="),
         ("evaluate weights=nowhere", "finished run"),
         ("report nowhere", "no folder"),
@@ -117,8 +127,10 @@ def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, na
     assert {claim["verdict"] for claim in report["claims"]} == {"not run"}
     experiment = experiments.load(experiments.find(name))
     measured = {metric for row in report["rows"] for metric, each in row["metrics"].items() if each["values"]}
-    assert {claim.metric for claim in experiment.claims} | set(experiment.columns) <= measured
-    assert {path.stem for path in Path("runs", name).glob("*.png")} == experiment.figures.keys()
+    assert {claim.metric.partition("@")[0] for claim in experiment.claims} | set(experiment.columns) <= measured
+    ran = {row["label"] for row in report["rows"] if row["seeds"]}
+    figures = {key for key, each in experiment.figures.items() if any(ran & {*panel.drawn} for panel in each.panels)}
+    assert {path.stem for path in Path("runs", name).glob("*.png")} == figures
 
 
 @pytest.mark.parametrize(

@@ -92,3 +92,21 @@ def test_the_mean_is_per_pixel_and_from_the_images_trained_on():
     assert images.mean(0).abs().max() < 1e-6
     expected = data.test.images / 255 - data.train.images.mean(0) / 255
     np.testing.assert_allclose(joined(data.test_dataloader())[0], expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("resample", [True, False])
+def test_binary_pixels_are_one_as_often_as_they_are_bright(resample):
+    data = Numbered(steps=400, batch_size=50, pixels="binary", resample=resample)
+    images, indices = joined(data.train_strides(25))
+    means = torch.stack([images[indices == index].mean(0) for index in range(50)])
+    assert images.unique().tolist() == [0, 1]
+    if resample:
+        np.testing.assert_allclose(means, data.train.images.reshape(50, -1) / 256, atol=0.12)
+    else:
+        assert means.unique().tolist() == [0, 1]
+        assert means.mean().item() == pytest.approx(data.train.images.mean() / 256, abs=0.02)
+
+
+def test_all_seeds_are_scored_on_the_same_binary_images():
+    first, second = (Digits(seed=seed, pixels="binary", test_size=size).test for seed, size in ((0, 9), (1, 50)))
+    assert np.array_equal(first.images, second.images[:9])

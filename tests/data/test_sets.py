@@ -9,10 +9,12 @@ import tarfile
 import numpy as np
 import pytest
 import torchvision
+from scipy.io import loadmat, savemat
 
 from classics.data import cifar10, mnist
 from classics.data.cifar10 import CIFAR10
 from classics.data.download import Remote
+from classics.data.frey import Frey
 from classics.data.mnist import MNIST
 from classics.errors import UserError
 
@@ -111,3 +113,22 @@ def test_mnist_is_unpacked_from_its_archives_and_a_cut_file_is_named(tmp_path, m
     (raw / "t10k-images-idx3-ubyte").write_bytes(images[:-5])
     with pytest.raises(UserError, match="t10k-images-idx3-ubyte is damaged"):
         MNIST(tmp_path, mirrors=[]).read()
+
+
+def test_real_frey_face_is_official_upright_and_split_without_overlap(real_data):
+    columns = loadmat(real_data("frey_rawface.mat"))["ff"]
+    data = Frey()
+    assert data.is_official()
+    assert (data.sizes, data.image_shape) == ((1665, 300), (1, 28, 20))
+    frames = np.concatenate([data.train.images, data.test.images])
+    assert sorted(frame.tobytes() for frame in frames) == sorted(column.tobytes() for column in columns.T)
+    assert np.array_equal(Frey(seed=5).test.images, data.test.images)
+
+
+def test_other_frames_are_not_official_and_a_damaged_file_is_named(tmp_path):
+    savemat(tmp_path / "frey_rawface.mat", {"ff": np.zeros((560, 1965), np.uint8)})
+    assert Frey(tmp_path).sizes == (1665, 300)
+    assert not Frey(tmp_path).is_official()
+    (tmp_path / "frey_rawface.mat").write_text("<html>")
+    with pytest.raises(UserError, match=r"frey_rawface\.mat is damaged"):
+        Frey(tmp_path).read()

@@ -33,7 +33,7 @@ class Watch(TorchDispatchMode):
 def parts(*overrides):
     config = Composer("train").config(keyed(["budget=smoke", "model.depth=8", "augment.mirror=true", *overrides]))
     data = build.data(config)
-    return data, build.task(config, build.net(config, data))
+    return data, build.task(config, build.net(config, data), data)
 
 
 @pytest.mark.parametrize("shortcut", ["none", "A", "C"])

@@ -14,6 +14,7 @@ from support import (
     processes_here,
     saved,
     spawn,
+    stop_after,
     wait_for_step,
     wait_until,
     workers,
@@ -28,19 +29,6 @@ RUN = ["train", *OWN, "steps=90", "machine.checkpoint_seconds=0.2"]
 @pytest.fixture(autouse=True)
 def nets():
     write_nets()
-
-
-def stop_after(inline, steps):
-    class Switch(inline.switch):
-        asked = 0
-
-        @property
-        def requested(self):
-            self.asked += 1
-            return self.asked >= steps
-
-    inline.switch, before = Switch, inline.switch
-    return before
 
 
 @pytest.mark.parametrize(
