@@ -1,6 +1,8 @@
 # @package _global_
 data:
   _target_: classics.data.digits.Digits
+  root: null
+  mirrors: null
   train_size: null
   test_size: null
 

@@ -9,6 +9,7 @@ from torch.distributions import MultivariateNormal, kl_divergence
 
 from classics.analysis import bounds, hmc, likelihood
 from classics.models.vae import Gaussian
+from classics.tasks.wake_sleep import WakeSleep
 
 NOISE = 0.5
 
@@ -97,3 +98,18 @@ def test_likelihood_estimators_agree_with_the_exact_value(estimator, settings):
         errors = estimator(net, x) - net.marginal.log_prob(x)
     assert errors.mean().abs() < 0.1
     assert errors.abs().median() < 0.15
+
+
+def test_the_sleep_phase_pulls_the_encoder_to_the_exact_posterior():
+    net = LinearGaussian(shift=0.3)
+    (gradient,) = torch.autograd.grad(WakeSleep(net, None, 1, ["bound"]).sleep(100_000), net.shift)
+    torch.testing.assert_close(gradient, 0.3 / net.covariance.diag(), rtol=0.03, atol=0)
+
+
+def test_with_the_exact_posterior_the_wake_phase_follows_the_likelihoods_gradient():
+    net = LinearGaussian()
+    x = 1.5 * net.marginal.sample([5])
+    w = net.w.requires_grad_()
+    exact = MultivariateNormal(torch.zeros(10), w @ w.T + NOISE**2 * torch.eye(10)).log_prob(x).mean()
+    wake = WakeSleep(net, None, 1, ["bound"]).wake(x.repeat(40_000, 1))
+    torch.testing.assert_close(*(torch.autograd.grad(value, w) for value in (-wake, exact)), rtol=0, atol=0.03)

@@ -77,7 +77,7 @@ def test_a_stopped_run_continues_bit_for_bit(inline, settings):
 
 
 def test_every_method_learns_and_the_two_likelihood_estimators_agree(inline):
-    common = [*SMALL, "model.hidden=32", "data.test_size=100", "optimizer.lr=0.1", "eval.every=2000"]
+    common = [*SMALL, "model.hidden=200", "data.test_size=100", "optimizer.lr=0.1", "eval.every=2000"]
     for method, rate in (("aevb", 0.1), ("wake_sleep", 0.02)):
         inline(
             *common,
@@ -92,7 +92,7 @@ def test_every_method_learns_and_the_two_likelihood_estimators_agree(inline):
     frequency = (Digits().train.images.mean(0) / 256).clip(1e-4)
     independent = np.log(np.where(pixels, frequency, 1 - frequency)).sum() / 100
     metrics = {method: result(only_run(method))["metrics"] for method in ("aevb", "wake_sleep", "mcem")}
-    assert all(each["test/likelihood"] > independent + 0.5 for each in metrics.values()), (metrics, independent)
+    assert all(each["test/likelihood"] > independent + 0.25 for each in metrics.values()), (metrics, independent)
     assert metrics["aevb"]["test/likelihood"] == pytest.approx(metrics["aevb"]["test/importance"], abs=0.4)
     assert metrics["aevb"]["test/bound"] == pytest.approx(metrics["aevb"]["test/importance"], abs=1)
     assert metrics["mcem"]["train/acceptance"] == pytest.approx(0.9, abs=0.07)

@@ -3,42 +3,46 @@
 from typing import Any
 
 import torch
-from lightning import LightningModule
 
 from classics.engine import build, hardware
 from classics.engine.config import Config
 from classics.engine.cost import Size
+from classics.engine.job import Job
 from classics.tasks.classifier import Classifier
+from classics.tasks.task import Task
 
 # Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
 WORK_TO_REPAY_FUSING = 4.8e10
-# A VAE's step is mostly Python, and compiling its objective saves a few tenths of a millisecond.
+# Much of a VAE's step is Python, and compiling its objective saves a few tenths of a millisecond.
 STEPS_TO_REPAY_COMPILING = 25_000
+
+
+def repays_compiling(config: Config, size: Size) -> bool:
+    """On a CPU. It depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
+    if issubclass(build.task_class(config), Classifier):
+        return size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
+    return config.steps >= STEPS_TO_REPAY_COMPILING
+
+
+def should_compile(job: Job) -> bool:
+    """Asked where the job runs, which need not be where it was planned."""
+    if job.config.machine.compile != "auto":
+        return job.config.machine.compile
+    return job.repays_compiling and _is_ours_on_a_cpu(job.config) and hardware.has_compiler()
+
+
+def compile_step(config: Config, task: Task) -> None:
+    if isinstance(task, Classifier) and _is_ours_on_a_cpu(config):
+        from classics.engine.fusion import fused_forward
+
+        task.training_forward = fused_forward(task.net)
+    else:
+        # Small nets are bound by kernel launches on a GPU, so there the step replays as CUDA graphs.
+        mode = "reduce-overhead" if hardware.accelerator(config.machine) == "cuda" else None
+        step: Any = task
+        step.objective = torch.compile(step.objective, mode=mode, dynamic=False)
 
 
 def _is_ours_on_a_cpu(config: Config) -> bool:
     """Tracing would freeze any Python-side randomness or state, so a user's model is not traced unasked."""
     return hardware.accelerator(config.machine) == "cpu" and config.model["_target_"].startswith("classics.models.")
-
-
-def should_compile(config: Config, size: Size) -> bool:
-    """Depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
-    if config.machine.compile != "auto":
-        return config.machine.compile
-    if issubclass(build.task_class(config), Classifier):
-        repays = size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
-    else:
-        repays = config.steps >= STEPS_TO_REPAY_COMPILING
-    return repays and _is_ours_on_a_cpu(config) and hardware.has_compiler()
-
-
-def compile_step(config: Config, task: LightningModule) -> None:
-    step: Any = task
-    if isinstance(task, Classifier) and _is_ours_on_a_cpu(config):
-        from classics.engine.fusion import fused_forward
-
-        step.training_forward = fused_forward(step.net)
-    else:
-        # Small nets are bound by kernel launches on a GPU, so there the step replays as CUDA graphs.
-        mode = "reduce-overhead" if hardware.accelerator(config.machine) == "cuda" else None
-        step.objective = torch.compile(step.objective, mode=mode, dynamic=False)

@@ -50,6 +50,8 @@ class Composer:
     def raw(self, overrides: Overrides) -> DictConfig:
         """Hydra's own result, `hydra` node included. It is cached: do not change it."""
         words = tuple(overrides.values())
+        if "hydra/sweeper" in overrides:
+            raise UserError("Sweeper plugins are not supported. List the values to sweep, as in seed=0,1,2.")
         if "hydra/launcher=submitit_slurm" in words:
             words += ("+launcher@hydra.launcher=submitit_slurm",)
         if words not in self._composed:

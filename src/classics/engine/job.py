@@ -23,7 +23,7 @@ class Job(Schema):
     import_paths: list[str]
     seconds: float  # estimated, on one GPU or core
     bytes: float
-    compiled: bool
+    repays_compiling: bool
 
     def show(self, step: int, note: str) -> None:
         """For the progress bar, which may be drawn on another machine."""

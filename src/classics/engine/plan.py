@@ -8,7 +8,7 @@ from typing import Any
 from classics import records
 from classics.data.resident import ResidentImages
 from classics.engine import build, cluster, measuring, provenance, user_code
-from classics.engine.compiling import should_compile
+from classics.engine.compiling import repays_compiling
 from classics.engine.compose import Composer
 from classics.engine.config import Config
 from classics.engine.cost import Size
@@ -76,7 +76,7 @@ class Planner:
             import_paths=self.import_paths,
             seconds=size.seconds(config, data.sizes[1]),
             bytes=size.bytes(config),
-            compiled=should_compile(config, size),
+            repays_compiling=repays_compiling(config, size),
         )
 
     def _read(self, config: Config) -> ResidentImages:

@@ -8,7 +8,7 @@ from torch import nn
 
 from classics import records
 from classics.engine import build, cluster, hardware, provenance
-from classics.engine.compiling import compile_step
+from classics.engine.compiling import compile_step, should_compile
 from classics.engine.evaluation import evaluate
 from classics.engine.job import Diverged, Job
 from classics.engine.loop import Loop, seed_noise
@@ -54,7 +54,7 @@ class _Run:
             return
         if config.recipe:
             self.measurements.by_layer(torch.device("cpu"), "initial_")
-        if self.job.compiled:
+        if should_compile(self.job):
             compile_step(config, self.task)
         loop = Loop(self.job, self.data, stop, self.tracker, self._finish)
         make_trainer(self.job, loop).fit(self.task, datamodule=self.data)
@@ -101,7 +101,7 @@ class _Run:
                 "devices": config.machine.world,
                 "threads": torch.get_num_threads(),
                 "precision": hardware.precision(config.machine.precision, device.type),
-                "compiled": self.job.compiled,
+                "compiled": should_compile(self.job),
                 "batch_norm_batch": config.device_batch,
             },
         }

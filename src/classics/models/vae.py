@@ -78,8 +78,8 @@ class VAE(nn.Module):
         image_shape: tuple[int, ...] = (1, 28, 28),
     ) -> None:
         super().__init__()
-        if not (1 <= latent <= 100_000 and 1 <= hidden <= 100_000):
-            raise UserError("model.latent and model.hidden must be between 1 and 100,000.")
+        if not (1 <= latent <= 10_000 and 1 <= hidden <= 10_000):
+            raise UserError("model.latent and model.hidden must be between 1 and 10,000.")
         pixels = math.prod(image_shape)
         self.latent, self.gaussian = latent, decoder == "gaussian"
         self.encoder = nn.Sequential(nn.Linear(pixels, hidden), nn.Tanh(), nn.Linear(hidden, 2 * latent))
