@@ -59,6 +59,8 @@ def configs(cli, *words):
         ("train recipe=vae_mnist budget=smoke measure=[responses]", "for a classifier"),
         ("train recipe=vae_mnist samples=many", "steps"),
         ("train budget=smoke task=aevb", "shape"),
+        ("train +weights=somewhere", "from scratch"),
+        ("train -m hydra/sweeper=optuna", "not supported"),
         ("sample", "weights="),
         ("sample weights=x n=0", "n=0"),
         ("evaluate", "weights="),

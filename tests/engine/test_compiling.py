@@ -1,9 +1,9 @@
 from pathlib import Path
 
 import pytest
-from support import OWN, write_nets
+from support import OWN, only_run, result, write_nets
 
-from classics.engine import hardware
+from classics.engine import compiling, hardware
 from classics.engine.compiling import should_compile
 from classics.engine.compose import Composer
 from classics.engine.overrides import keyed
@@ -31,4 +31,14 @@ def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, w
     job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
     monkeypatch.setattr(hardware, "gpus", lambda: gpus)
     monkeypatch.setattr(hardware, "has_compiler", lambda: compiler)
+    monkeypatch.setattr(compiling, "_compiles", lambda: True)
     assert should_compile(job) == expected
+
+
+def test_a_compiler_that_does_not_work_leaves_the_run_eager(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
+    monkeypatch.setenv("CXX", "false")
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
+    cli("train", "budget=smoke", "model.depth=8")
+    assert result(only_run())["hardware"]["compiled"] is False
+    assert "Traceback" in (only_run() / "log.txt").read_text()

@@ -1,5 +1,7 @@
 """When a run's training step is compiled, and how."""
 
+import traceback
+from functools import cache
 from typing import Any
 
 import torch
@@ -28,7 +30,18 @@ def should_compile(job: Job) -> bool:
     """Asked where the job runs, which need not be where it was planned."""
     if job.config.machine.compile != "auto":
         return job.config.machine.compile
-    return job.repays_compiling and _is_ours_on_a_cpu(job.config) and hardware.has_compiler()
+    return job.repays_compiling and _is_ours_on_a_cpu(job.config) and hardware.has_compiler() and _compiles()
+
+
+@cache
+def _compiles() -> bool:
+    """A compiler may exist and still not do, as Apple's without OpenMP. The run then stays eager."""
+    try:
+        torch.compile(torch.relu)(torch.zeros(64))
+    except Exception:
+        traceback.print_exc()
+        return False
+    return True
 
 
 def compile_step(config: Config, task: Task) -> None:

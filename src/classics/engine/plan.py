@@ -53,6 +53,8 @@ class Planner:
             build.create("model", config.model)
 
     def job(self, config: Config, parent: Path, label: str, trained: Trained | None = None) -> Job:
+        if config.weights and not trained:
+            raise UserError("weights= is for `classics evaluate` and `classics sample`. Training starts from scratch.")
         setting = self.identify(config, trained)
         data = self._read(config)
         if setting not in self._sizes:

@@ -1,6 +1,7 @@
 """Which runs an experiment needs, given its budget and the user's overrides."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -44,8 +45,9 @@ def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], pla
     if not rows.swept(sweep):
         own = {key: word for key, word in sweep[0].items() if key not in rows.axes and key != "seed"}
         for label in [label for label in experiment.rows if label not in table]:
-            config = rows.config(label, rows.sets[label], own)
-            table[label] = {"setting": planner.identify(config), "seeds": []}
+            with suppress(UserError):  # their data may be out of reach, or the overrides may not fit them
+                config = rows.config(label, rows.sets[label], own)
+                table[label] = {"setting": planner.identify(config), "seeds": []}
 
     manifest = {
         "format": records.FORMAT,
