@@ -14,6 +14,7 @@ from classics.engine.config import Config
 from classics.engine.cost import Size
 from classics.engine.job import Job
 from classics.engine.overrides import Overrides, keyed, value_of
+from classics.errors import UserError
 from classics.pretrained.trained import Trained
 
 
