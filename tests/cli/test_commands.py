@@ -92,7 +92,8 @@ assert not {{"torch", "hydra", "matplotlib"}} & sys.modules.keys()
 
 def test_the_recipe_is_the_papers(cli):
     (config,) = configs(cli, "train", "recipe=resnet_cifar")
-    assert (config["steps"], config["batch_size"], config["augment"]) == (64_000, 128, {"pad": 4, "mirror": True})
+    assert (config["steps"], config["batch_size"]) == (64_000, 128)
+    assert config["augment"] == {"pad": 4, "mirror": True, "pixels": None, "resample": None}
     assert config["optimizer"] == {"_target_": "torch.optim.SGD", "lr": 0.1, "momentum": 0.9, "weight_decay": 1e-4}
 
 
