@@ -16,7 +16,7 @@ rows:
 budgets:
   paper: {cost: 2 weeks}
   short:
-    cost: 1 hour
+    cost: 40 minutes
     set: [steps=400, batch_size=32, optimizer.lr=0.025, data.test_size=1000]
     departure: >-
       To fit a laptop, this experiment cuts the short budget to 400 steps of 32 images, at a quarter of
