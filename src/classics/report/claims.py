@@ -1,5 +1,6 @@
 """Gives each claim its verdict, with the evidence in a sentence."""
 
+import re
 import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -38,7 +39,9 @@ class Judgement:
 
     @property
     def evidence(self) -> list[str]:
-        return list(dict.fromkeys(finding.evidence for finding in self.findings))
+        lines = list(dict.fromkeys(finding.evidence for finding in self.findings))
+        judged = any(finding.verdict != "not run" for finding in self.findings)
+        return [f"{metric_name(self.claim.metric)}:", *lines] if judged else lines
 
 
 def _weakest(verdicts: Iterable[Verdict]) -> Verdict:
@@ -84,14 +87,14 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
     if obstacle := _obstacle(claim, [groups[label] for label in inequality.rows], groups):
         return Finding(*obstacle)
     samples = {label: groups[label].values(claim.metric) for label in inequality.rows}
-    means = ", ".join(f"{label} {number(statistics.fmean(sample), claim.metric)}" for label, sample in samples.items())
-    seen = f"{metric_name(claim.metric)}: {means}."
+    means = {label: f"{label} ({number(statistics.fmean(each), claim.metric)})" for label, each in samples.items()}
+    seen = "".join(means.get(part, part) for part in re.split(r"( [<>+*-] )", text))
     if (fewest := min(map(len, samples.values()))) < MIN_SEEDS:
-        return Finding("inconclusive", f"{seen} A test needs {MIN_SEEDS} seeds, and there are only {fewest}.")
+        return Finding("inconclusive", f"{seen}: a test needs {MIN_SEEDS} seeds, and this has {fewest}.")
     terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
     p = Estimate.of(terms, inequality.constant).p_above_zero
     if p < LEVEL:
-        return Finding("reproduced", f"{seen} {text} holds ({p_value(p)}).")
+        return Finding("reproduced", f"{seen}: yes, {p_value(p)}.")
     if p > 1 - LEVEL:
-        return Finding("contradicted", f"{seen} The opposite of {text} holds ({p_value(1 - p)}).")
-    return Finding("inconclusive", f"{seen} The seeds differ too much to tell whether {text} ({p_value(p)}).")
+        return Finding("contradicted", f"{seen}: no, the opposite holds, {p_value(1 - p)}.")
+    return Finding("inconclusive", f"{seen}: too close to tell from these seeds, {p_value(p)}.")

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, NullLocator, StrMethodFormatter
+from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
 from classics.experiment import Panel
@@ -64,6 +64,7 @@ def _curves(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     ax.set(xlabel=metric_name(panel.x or "Step"), ylabel=axis_name(panel.metrics))
     if panel.log_x and lines.lines:
         ax.set_xscale("log")
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
         ax.xaxis.set_major_formatter(COMPACT)
         ax.tick_params(axis="x", which="minor", labelbottom=False)
     else:

@@ -90,7 +90,7 @@ def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tup
 def _ours(summary: dict[str, Any], metric: str) -> str:
     if summary["mean"] is None:
         return ""
-    spread = "(one seed)" if summary["std"] is None else f"± {number(summary['std'], metric)}"
+    spread = "(one seed)" if summary["std"] is None else f"± {number(summary['std'], metric, summary['mean'])}"
     return f"{number(summary['mean'], metric)} {spread}"
 
 

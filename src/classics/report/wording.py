@@ -52,12 +52,12 @@ def axis_name(metrics: Collection[str]) -> str:
     return ", ".join(map(metric_name, metrics))
 
 
-def number(value: float, metric: str) -> str:
+def number(value: float, metric: str, like: float | None = None) -> str:
+    """With the decimals that suit `like`, as a spread takes those of its mean."""
     if metric.endswith("/error"):
         return f"{value:.2f}"
-    if 10 <= abs(value) < 1e6:
-        return f"{value:,.{1 if abs(value) < 10_000 else 0}f}"
-    return f"{value:#.3g}"
+    size = abs(value if like is None else like)
+    return f"{value:,.{1 if size < 10_000 else 0}f}" if 10 <= size < 1e6 else f"{value:#.3g}"
 
 
 def headline(metrics: Collection[str]) -> list[str]:
