@@ -37,7 +37,7 @@ rows:
 
 budgets:
   paper: {cost: 2 days}
-  short: {cost: 30 minutes}
+  short: {cost: 25 minutes}
   demo:  {cost: 2 minutes, rows: &two [AEVB MNIST 20, wake-sleep MNIST 20, AEVB Frey 10, wake-sleep Frey 10]}
   smoke: {rows: *two, seeds: [0]}
 

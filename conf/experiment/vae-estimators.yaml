@@ -46,7 +46,7 @@ claims:
 
 figures:
   variance:
-    caption: Left, the variance of each estimator on the net that estimator B trained. Right, training with each.
+    caption: Left, the variance of each estimator on the net that estimator B trained. Right, training with each; a line under -400 is cut off.
     panels:
       - {kind: bars, log: true, rows: [estimator B], metrics: [gradient_variance/B, gradient_variance/A, gradient_variance/score_baseline, gradient_variance/score]}
       - {kind: curves, x: examples, log_x: true, y_min: -400, metrics: [test/bound], rows: [estimator B, estimator A, score function, B with L=4]}

@@ -97,4 +97,4 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
         return Finding("reproduced", f"{seen}: yes, {p_value(p)}.")
     if p > 1 - LEVEL:
         return Finding("contradicted", f"{seen}: no, the opposite holds, {p_value(1 - p)}.")
-    return Finding("inconclusive", f"{seen}: too close to tell from these seeds, {p_value(p)}.")
+    return Finding("inconclusive", f"{seen}: the seeds vary too much to tell, {p_value(p)}.")

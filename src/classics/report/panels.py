@@ -1,5 +1,6 @@
 """The kinds of panel. A line or a mark is the mean over seeds; its band or bar spans them all."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -128,7 +129,7 @@ def _bars(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
             ax.bar(x, np.mean(values, 1), width, color=color)
             ax.vlines(x, np.min(values, 1), np.max(values, 1), "black")
             legend[label] = Line2D([], [], color=color, linewidth=8)
-    ax.set_xticks(range(len(panel.metrics)), [metric_name(name).replace(" with", "\nwith") for name in panel.metrics])
+    ax.set_xticks(range(len(panel.metrics)), [textwrap.fill(metric_name(name), 14) for name in panel.metrics])
     ax.set_ylabel(metric_name(panel.metrics[0].partition("/")[0]))
     return legend
 
@@ -138,7 +139,7 @@ def _image(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     paths = (run.folder / f"{panel.metrics[0]}.png" for run in groups[panel.rows[0]].runs if run.result)
     if path := next((path for path in paths if path.is_file()), None):
         with Image.open(path, formats=["PNG"]) as image:
-            ax.imshow(np.asarray(image), cmap="gray", vmin=0, vmax=255)
+            ax.imshow(np.asarray(image), cmap="gray", vmin=0, vmax=255, interpolation="nearest")
     ax.set_axis_off()
     return {}
 

@@ -120,7 +120,7 @@ def _markdown_text(value: object) -> str:
     if isinstance(value, _Code):
         return value
     text = " ".join(str(value).split()).replace("&", "&amp;").replace("<", "&lt;")
-    return re.sub(r"([\\`*_\[\]|$~]|^[#>+-])", r"\\\1", text)
+    return re.sub(r"([\\`*_\[\]|$~]|^[#>]|^[+-](?!\d))", r"\\\1", text)
 
 
 class _Code(str):
