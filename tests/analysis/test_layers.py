@@ -34,3 +34,9 @@ def test_a_deep_sigmoid_net_does_show_vanishing_gradients():
     layers = [module for _ in range(12) for module in (nn.Conv2d(3, 3, 3, padding=1), nn.Sigmoid())]
     net = nn.Sequential(*layers, nn.Flatten(), nn.Linear(192, 10))
     assert gradients(net, IMAGES, LABELS).summary["weakest"] < 1e-4
+
+
+def test_gradients_that_are_tiny_everywhere_show_in_the_smallest_norm_only():
+    net = CifarResNet(8, "none", batch_norm=False)
+    summary = gradients(net, IMAGES * 1e-6, LABELS).summary
+    assert summary["smallest"] < 1e-5 < 0.01 < summary["weakest"]

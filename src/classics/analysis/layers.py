@@ -27,14 +27,16 @@ def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     """The norm of the loss's gradient for each 3×3 layer's weights, as a training step sees it.
 
     `weakest` is the smallest norm over the last layer's. It nears zero if gradients vanish on the way down.
+    `smallest` is that norm itself, which also shows gradients that are tiny in every layer alike.
     """
     net = copy.deepcopy(net).train()
     F.cross_entropy(net(images), labels).backward()
     found = [conv.weight.grad for conv, _ in _layers(net)]
     values = [gradient.double().norm().item() for gradient in found if gradient is not None]
-    if not values or not values[-1]:
-        return Measurement(by_layer=values)
-    return Measurement({"weakest": min(values) / values[-1], "first": values[0] / values[-1]}, values)
+    summary = {"smallest": min(values)} if values else {}
+    if values and values[-1]:
+        summary |= {"weakest": min(values) / values[-1], "first": values[0] / values[-1]}
+    return Measurement(summary, values)
 
 
 def _layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:

@@ -8,7 +8,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 from PIL import Image
 
 from classics.experiment import Figure, Panel
@@ -66,6 +66,8 @@ def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> None:
     legend = KINDS[panel.kind](ax, panel, groups)
     if panel.log and legend:
         ax.set_yscale("log")
+        if ax.dataLim.y1 < 100 * ax.dataLim.y0:
+            ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter(COMPACT)
         ax.yaxis.set_minor_locator(NullLocator())
     ax.autoscale_view()

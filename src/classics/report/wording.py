@@ -15,6 +15,7 @@ NAMES = {
     "initial_responses": "Response (std)",
     "initial_gradients": "Gradient norm",
     "initial_gradients/weakest": "Weakest gradient at the start",
+    "initial_gradients/smallest": "Smallest gradient norm at the start",
     "initial_gradients/first": "First gradient at the start",
     "test/bound": "Test bound",
     "train/bound": "Training bound",
