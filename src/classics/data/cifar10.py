@@ -7,9 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from classics.data.download import Remote, fetch
+from classics.data.download import Remote, damaged, fetch
 from classics.data.resident import ResidentImages, Split
-from classics.errors import UserError
 from classics.files import replacing
 
 ARCHIVE = Remote(
@@ -31,11 +30,12 @@ BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
 
 class CIFAR10(ResidentImages):
     classes = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
+    default_mirrors = MIRRORS
 
     def read(self) -> tuple[Split, Split]:
         paths = [self.root / FOLDER / name for name in BATCHES]
         if not all(path.exists() for path in paths):
-            _unpack(fetch(ARCHIVE, self.root, MIRRORS if self.mirrors is None else self.mirrors), self.root)
+            _unpack(fetch(ARCHIVE, self.root, self.mirrors), self.root)
         *train, test = map(_read_batch, paths)
         images = np.concatenate([batch.images for batch in train])
         return Split(images, np.concatenate([batch.labels for batch in train])), test
@@ -107,5 +107,5 @@ def _read_batch(path: Path) -> Split:
                 raise ValueError("its labels are not 0 to 9")
             images = np.frombuffer(bytearray(pixels), np.uint8).reshape(len(labels), 3, 32, 32)
         except Exception as error:  # a damaged pickle can raise nearly anything
-            raise UserError(f"{path} is damaged ({error}). Delete it to have it fetched again.") from error
+            raise damaged(path, error) from error
     return Split(images, labels.astype(np.uint8))

@@ -46,6 +46,10 @@ class _Slow(Exception):
         self.bytes_per_second = bytes_per_second
 
 
+def damaged(path: Path, reason: object) -> UserError:
+    return UserError(f"{path} is damaged ({reason}). Delete it to have it fetched again.")
+
+
 def fetch(remote: Remote, folder: Path, mirrors: Sequence[str]) -> Path:
     """The verified file in `folder`, downloaded if need be. A mirror is the URL of a folder."""
     path = folder / remote.name

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.io import loadmat
 
-from classics.data.download import Remote, fetch
+from classics.data.download import Remote, damaged, fetch
 from classics.data.resident import ResidentImages, Split
-from classics.errors import UserError
 
 MIRRORS = ("https://cs.nyu.edu/home/people/in_memoriam/roweis/data", "https://cs.nyu.edu/~roweis/data")
 PIXELS_SHA256 = "2438ba4f0d2a6bd8bac43de756141eaa33c8d248dd613d464bdb1210d9b7af78"
@@ -40,15 +39,16 @@ class Frey(ResidentImages):
     """The set has no official split. One fixed shuffle, the same for every seed, holds out 300 frames."""
 
     classes = ("face",)
+    default_mirrors = MIRRORS
 
     def read(self) -> tuple[Split, Split]:
         path = self.root / FILE.name
         if not path.exists():
-            fetch(FILE, self.root, MIRRORS if self.mirrors is None else self.mirrors)
+            fetch(FILE, self.root, self.mirrors)
         try:
             frames = _frames(path.read_bytes())
         except ValueError as error:
-            raise UserError(f"{path} is damaged ({error}). Delete it to have it fetched again.") from error
+            raise damaged(path, error) from error
         order = np.random.RandomState(0).permutation(len(frames))  # NumPy never changes this generator
         whole = Split(frames[order], np.zeros(len(frames), np.uint8))
         return whole[:-TEST_IMAGES], whole[-TEST_IMAGES:]

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from classics.data.download import Remote, fetch
+from classics.data.download import Remote, damaged, fetch
 from classics.data.resident import ResidentImages, Split
-from classics.errors import UserError
 from classics.files import replacing
 
 MIRRORS = ("https://ossci-datasets.s3.amazonaws.com/mnist", "https://storage.googleapis.com/cvdf-datasets/mnist")
@@ -26,6 +25,7 @@ DIGEST = {
 
 class MNIST(ResidentImages):
     classes = tuple("0123456789")
+    default_mirrors = MIRRORS
 
     def read(self) -> tuple[Split, Split]:
         paths = [self._unpacked(remote) for remote in FILES]
@@ -41,7 +41,7 @@ class MNIST(ResidentImages):
     def _unpacked(self, remote: Remote) -> Path:
         path = self.root / "MNIST/raw" / remote.name.removesuffix(".gz")
         if not path.exists():
-            archive = fetch(remote, path.parent, MIRRORS if self.mirrors is None else self.mirrors)
+            archive = fetch(remote, path.parent, self.mirrors)
             with replacing(path) as file:
                 file.write(gzip.decompress(archive.read_bytes()))
         return path
@@ -50,7 +50,7 @@ class MNIST(ResidentImages):
 def _read_split(images_path: Path, labels_path: Path) -> Split:
     images, labels = _read_idx(images_path, 3), _read_idx(labels_path, 1)
     if len(labels) != len(images) or labels.max(initial=0) > 9:
-        raise _damaged(labels_path, f"it should hold {len(images)} labels from 0 to 9")
+        raise damaged(labels_path, f"it should hold {len(images)} labels from 0 to 9")
     return Split(images[:, None], labels)
 
 
@@ -62,8 +62,4 @@ def _read_idx(path: Path, dimensions: int) -> np.ndarray:
             raise ValueError("it is not an idx file of bytes")
         return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
     except (struct.error, ValueError) as error:
-        raise _damaged(path, str(error)) from error
-
-
-def _damaged(path: Path, reason: str) -> UserError:
-    return UserError(f"{path} is damaged ({reason}). Delete it to have it fetched again.")
+        raise damaged(path, str(error)) from error

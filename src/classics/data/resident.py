@@ -62,6 +62,7 @@ class ResidentImages(LightningDataModule):
     """A subclass names its `classes` and says how to `read` its two splits."""
 
     classes: ClassVar[tuple[str, ...]]
+    default_mirrors: ClassVar[Sequence[str]] = ()
 
     def __init__(
         self,
@@ -81,7 +82,7 @@ class ResidentImages(LightningDataModule):
         super().__init__()
         folder = root or os.environ.get("CLASSICS_DATA") or platformdirs.user_cache_dir("classics")
         self.root = Path(folder).expanduser()
-        self.mirrors = mirrors
+        self.mirrors = self.default_mirrors if mirrors is None else mirrors
         self.train_size, self.test_size = train_size, test_size
         self.seed, self.batch_size, self.micro_batch = seed, batch_size, micro_batch
         self.steps = range(steps)  # a resumed run narrows this
