@@ -40,7 +40,9 @@ def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], pla
     jobs = [planner.job(config, folder, f"{label} seed={seed}") for (label, seed), config in wanted.items()]
     table: dict[str, dict[str, Any]] = {}
     for (label, seed), config in wanted.items():
-        table.setdefault(label, {"setting": planner.identify(config), "seeds": []})["seeds"].append(seed)
+        if label not in table:
+            table[label] = {"setting": planner.identify(config), "seeds": []}
+        table[label]["seeds"].append(seed)
     # Rows that this command leaves out may have been run by an earlier one, or on another machine.
     if not rows.swept(sweep):
         own = {key: word for key, word in sweep[0].items() if key not in rows.axes and key != "seed"}

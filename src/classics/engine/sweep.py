@@ -41,7 +41,7 @@ class Sweep:
         self.signal: int | None = None
         self._stopping = threading.Event()
         self.at_once = self._at_once()
-        if not on_slurm(composer, overrides):
+        if self.launcher != "submitit_slurm":
             for job in jobs:
                 machine = job.config.machine
                 cluster.check(machine)
