@@ -1,0 +1,130 @@
+"""Densely Connected Convolutional Networks (Huang, Liu, van der Maaten and Weinberger, arXiv 1608.06993).
+
+The ImageNet nets of Table 1, and on small images the three-block nets of Table 2. A basic net's first layer
+has 16 channels, as in the paper; the authors' later code gives it 2k, which no longer matches Table 2.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
+
+from classics.errors import UserError
+from classics.models.scaling import is_small
+
+TABLE_1 = {121: (6, 12, 24, 16), 161: (6, 12, 36, 24), 169: (6, 12, 32, 32), 201: (6, 12, 48, 32), 264: (6, 12, 64, 48)}
+MAX_DEPTH = 1000
+
+
+class Composite(nn.Module):
+    """Section 3's H: batch norm, ReLU and a convolution, with dropout where there is no augmentation."""
+
+    def __init__(self, inputs: int, outputs: int, size: int, dropout: float) -> None:
+        super().__init__()
+        self.norm, self.dropout = nn.BatchNorm2d(inputs), dropout
+        self.conv = nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return F.dropout(self.conv(self.norm(x).relu_()), self.dropout, self.training)
+
+
+class Layer(nn.Module):
+    """Eq. 2: x_l = H([x_0, ..., x_l-1]). A bottleneck first reduces its input to 4k channels."""
+
+    def __init__(self, inputs: int, k: int, bottleneck: bool, dropout: float, save_memory: bool) -> None:
+        super().__init__()
+        self.first = Composite(inputs, 4 * k, 1, dropout) if bottleneck else Composite(inputs, k, 3, dropout)
+        self.second = Composite(4 * k, k, 3, dropout) if bottleneck else nn.Identity()
+        self.save_memory = save_memory
+
+    def forward(self, earlier: list[Tensor]) -> Tensor:
+        if self.save_memory and self.training:  # the concatenations grow with the square of the depth: keep none
+            x = checkpoint(self._read, *earlier, use_reentrant=False, context_fn=lambda: (nullcontext(), self._again()))
+        else:
+            x = self._read(*earlier)
+        return self.second(x)
+
+    def _read(self, *earlier: Tensor) -> Tensor:
+        return self.first(torch.cat(earlier, 1))
+
+    @contextmanager
+    def _again(self) -> Iterator[None]:
+        """The second pass over a batch must not count in batch norm's moving averages."""
+        norm = self.first.norm
+        momentum, norm.momentum = norm.momentum, 0.0
+        try:
+            yield
+        finally:
+            norm.momentum = momentum
+
+
+class Block(nn.ModuleList):
+    def forward(self, x: Tensor) -> Tensor:
+        features = [x]
+        for layer in self:
+            features.append(layer(features))
+        return torch.cat(features, 1)
+
+
+class DenseNet(nn.Module):
+    """`growth` is the paper's k. DenseNet-BC has `bottleneck` layers and a `compression` θ of 0.5."""
+
+    def __init__(
+        self,
+        depth: int = 121,
+        growth: int = 32,
+        bottleneck: bool = True,
+        compression: float = 0.5,
+        dropout: float = 0.0,
+        save_memory: bool = False,
+        in_channels: int = 3,
+        num_classes: int = 1000,
+        image_size: int = 224,
+    ) -> None:
+        super().__init__()
+        if not (1 <= growth <= 256 and 0 < compression <= 1):
+            raise UserError("model.growth must be from 1 to 256, and model.compression above 0 and at most 1.")
+        small, sizes = is_small(image_size), layers_per_block(depth, bottleneck)
+        self.depth, self.growth = depth, growth
+        self.adaptation = "DenseNet's ImageNet blocks follow a 3×3 first layer and no pool." * (
+            small and depth in TABLE_1
+        )
+        channels = 2 * growth if bottleneck and compression < 1 else 16
+        self.stem = nn.Sequential(nn.Conv2d(in_channels, channels, 3, padding=1, bias=False))
+        if not small:
+            first = nn.Conv2d(in_channels, channels, 7, 2, padding=3, bias=False)
+            self.stem = nn.Sequential(first, nn.BatchNorm2d(channels), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1))
+
+        self.blocks, self.transitions = nn.ModuleList(), nn.ModuleList()
+        for size in sizes:
+            if self.blocks:
+                self.transitions.append(Composite(channels, channels := int(compression * channels), 1, dropout))
+            inputs = range(channels, channels := channels + size * growth, growth)
+            self.blocks.append(Block(Layer(each, growth, bottleneck, dropout, save_memory) for each in inputs))
+        self.norm, self.fc = nn.BatchNorm2d(channels), nn.Linear(channels, num_classes)
+
+        nn.init.zeros_(self.fc.bias)
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d):
+                nn.init.kaiming_normal_(layer.weight, mode="fan_out", nonlinearity="relu")
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = self.blocks[0](self.stem(x))  # (N, 256, 56, 56) in DenseNet-121
+        for transition, block in zip(self.transitions, self.blocks[1:], strict=True):
+            x = block(F.avg_pool2d(transition(x), 2))
+        return self.fc(self.norm(x).relu_().mean((2, 3)))
+
+
+def layers_per_block(depth: int, bottleneck: bool) -> tuple[int, ...]:
+    if bottleneck and depth in TABLE_1:
+        return TABLE_1[depth]
+    step = 6 if bottleneck else 3
+    if depth not in range(4 + step, MAX_DEPTH + 1, step):
+        raise UserError(
+            f"Depth {depth} is not {step}n + 4 up to {MAX_DEPTH}, such as 40 or 100, "
+            f"nor one of the ImageNet nets with bottlenecks: {', '.join(map(str, TABLE_1))}."
+        )
+    return ((depth - 4) // step,) * 3

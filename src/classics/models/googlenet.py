@@ -1,0 +1,120 @@
+"""Going Deeper with Convolutions (Szegedy et al., arXiv 1409.4842).
+
+GoogLeNet as in Table 1 and Fig. 3: 5×5 kernels, LRN, and no batch norm. Where the paper is silent, it follows
+the Caffe replication that the first author helped with: the paddings, the LRN's constants, and an
+initialisation that expects pixels on the 0 to 255 scale.
+"""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from classics.models.alexnet import LocalResponseNorm
+from classics.models.scaling import is_small, scaled
+
+# Table 1: #1×1, #3×3 reduce, #3×3, #5×5 reduce, #5×5, pool proj.
+TABLE_1 = {
+    "3a": (64, 96, 128, 16, 32, 32),
+    "3b": (128, 128, 192, 32, 96, 64),
+    "4a": (192, 96, 208, 16, 48, 64),
+    "4b": (160, 112, 224, 24, 64, 64),
+    "4c": (128, 128, 256, 24, 64, 64),
+    "4d": (112, 144, 288, 32, 64, 64),
+    "4e": (256, 160, 320, 32, 128, 128),
+    "5a": (256, 160, 320, 32, 128, 128),
+    "5b": (384, 192, 384, 48, 128, 128),
+}
+POOL_BEFORE = ("4a", "5a")
+AUXILIARY_ON = ("4a", "4d")
+ADAPTATION = (
+    "GoogLeNet's 32-pixel form has a 3×3 first layer of stride 1, one pool in its stem, no LRN and He initialisation, "
+    "and expects unit variance."
+)
+
+
+def conv(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, size, stride, padding=size // 2), nn.ReLU(inplace=True))
+
+
+class Inception(nn.Module):
+    """Fig. 2b. Without `reductions`, the 3×3 and 5×5 layers read the whole input, as in Fig. 2a."""
+
+    def __init__(self, inputs: int, widths: list[int], reductions: bool) -> None:
+        super().__init__()
+        one, reduce_3, three, reduce_5, five, projection = widths
+
+        def branch(reduced: int, outputs: int, size: int) -> nn.Module:
+            if not reductions:
+                return conv(inputs, outputs, size)
+            return nn.Sequential(conv(inputs, reduced, 1), conv(reduced, outputs, size))
+
+        pool = nn.Sequential(nn.MaxPool2d(3, 1, padding=1), conv(inputs, projection, 1))
+        self.branches = nn.ModuleList(
+            [conv(inputs, one, 1), branch(reduce_3, three, 3), branch(reduce_5, five, 5), pool]
+        )
+        self.outputs = one + three + five + projection
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.cat([branch(x) for branch in self.branches], 1)
+
+
+def auxiliary_head(inputs: int, width: float, num_classes: int, small: bool) -> nn.Sequential:
+    channels, units = scaled(128, width), scaled(1024, width)
+    pool = nn.AdaptiveAvgPool2d(4) if small else nn.AvgPool2d(5, 3)
+    hidden = nn.Linear(channels * 4 * 4, units), nn.ReLU(inplace=True), nn.Dropout(0.7)
+    return nn.Sequential(pool, conv(inputs, channels, 1), nn.Flatten(), *hidden, nn.Linear(units, num_classes))
+
+
+class GoogLeNet(nn.Module):
+    """In training it gives its own logits, then those of the auxiliary heads."""
+
+    def __init__(
+        self,
+        auxiliary: bool = True,
+        reductions: bool = True,
+        dropout: float = 0.4,
+        width: float = 1.0,
+        in_channels: int = 3,
+        num_classes: int = 1000,
+        image_size: int = 224,
+    ) -> None:
+        super().__init__()
+        small = is_small(image_size)
+        self.adaptation = ADAPTATION * small
+        self.depth = 4 + len(TABLE_1) * (1 + reductions)
+        narrow, channels = scaled(64, width), scaled(192, width)
+        middle = conv(narrow, narrow, 1), conv(narrow, channels, 3)
+        if small:
+            self.stem = nn.Sequential(conv(in_channels, narrow, 3), nn.MaxPool2d(3, 2, padding=1), *middle)
+        else:
+            first, second = (LocalResponseNorm(c, k=1, alpha=1e-4 / 5) for c in (narrow, channels))
+            pool = nn.MaxPool2d(3, 2, ceil_mode=True)
+            self.stem = nn.Sequential(conv(in_channels, narrow, 7, 2), pool, first, *middle, second, pool)
+        self.pool = nn.MaxPool2d(3, 2, padding=int(small), ceil_mode=not small)
+
+        self.inceptions, self.auxiliary = nn.ModuleDict(), nn.ModuleDict()
+        for name, widths in TABLE_1.items():
+            self.inceptions[name] = module = Inception(channels, [scaled(c, width) for c in widths], reductions)
+            channels = module.outputs
+            if auxiliary and name in AUXILIARY_ON:
+                self.auxiliary[name] = auxiliary_head(channels, width, num_classes, small)
+        self.dropout = dropout
+        self.fc = nn.Linear(channels, num_classes)
+
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+                hidden = isinstance(layer, nn.Conv2d) or layer.out_features != num_classes
+                nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu" if small and hidden else "linear")
+                nn.init.constant_(layer.bias, 0.2 if hidden and not small else 0)
+                if small and not hidden:
+                    nn.init.normal_(layer.weight, std=1e-3)
+
+    def forward(self, x: Tensor) -> Tensor | tuple[Tensor, ...]:
+        x = self.stem(x)  # (N, 192, 28, 28)
+        side_logits = []
+        for name, module in self.inceptions.items():
+            x = module(self.pool(x) if name in POOL_BEFORE else x)
+            if self.training and name in self.auxiliary:
+                side_logits.append(self.auxiliary[name](x))
+        logits = self.fc(F.dropout(x.mean((2, 3)), self.dropout, self.training))
+        return (logits, *side_logits) if side_logits else logits

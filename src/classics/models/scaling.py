@@ -1,0 +1,17 @@
+"""How the ImageNet nets are fitted to small images and small machines."""
+
+from classics.errors import UserError
+
+LARGEST_SMALL_IMAGE = 64  # up to this side, a net takes its 32-pixel form
+MAX_WIDTH = 8
+
+
+def is_small(image_size: int) -> bool:
+    return image_size <= LARGEST_SMALL_IMAGE
+
+
+def scaled(channels: int, width: float) -> int:
+    """`channels` times `width`, kept even so that it still splits into two groups."""
+    if not 0 < width <= MAX_WIDTH:
+        raise UserError(f"model.width={width} multiplies every layer's channels. Keep it above 0, up to {MAX_WIDTH}.")
+    return max(2, 2 * round(channels * width / 2))
