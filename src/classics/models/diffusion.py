@@ -1,0 +1,99 @@
+"""The diffusion process of Ho, Jain and Abbeel (arXiv 2006.11239), by equation number. It knows no network.
+
+Images lie in [-1, 1]. Times t are integer tensors of shape (N,), from 0 for the clean image to T. A step may go
+from t to any earlier s: the paper's is s = t - 1, and a longer one is the same chain with fewer stops.
+"""
+
+import math
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from classics.errors import UserError
+
+PAPER_T, MAX_T = 1000, 10_000
+
+
+class Gaussian(NamedTuple):
+    mean: Tensor
+    variance: Tensor
+
+    def kl(self, other: "Gaussian") -> Tensor:
+        """KL(self ‖ other) in nats, by pixel."""
+        excess = (self.variance - other.variance) / other.variance
+        return (excess - excess.log1p() + (self.mean - other.mean) ** 2 / other.variance) / 2
+
+    def log_mass(self, x0: Tensor) -> Tensor:
+        """Eq. 13: the mass within 1/255 of each pixel, where the two end bins reach to infinity."""
+        above = x0 > self.mean  # mirrored into the lower tail, where the CDF keeps its digits
+        centre, half = -(x0 - self.mean).abs() * self.variance.rsqrt(), self.variance.rsqrt() / 255
+        is_outer, is_inner = (torch.where(above, sign * x0, -sign * x0) > 0.999 for sign in (1, -1))
+        high = torch.where(is_inner, 1.0, torch.special.ndtr(centre + half))
+        low = torch.where(is_outer, 0.0, torch.special.ndtr(centre - half))
+        return (high - low).clamp_min(1e-12).log()  # the floor of the authors' code
+
+
+class Diffusion(nn.Module):
+    """Section 4: β rises linearly from 1e-4 to 0.02. With another T both ends scale, so that x_T is still noise."""
+
+    log_alpha_bar: Tensor
+
+    def __init__(self, T: int = PAPER_T) -> None:
+        super().__init__()
+        if not 25 <= T <= MAX_T:
+            raise UserError(f"model.timesteps={T} must be from 25 to {MAX_T:,}.")
+        self.T = T
+        beta = torch.linspace(1e-4, 0.02, T, dtype=torch.float64) * PAPER_T / T
+        table = torch.cat([beta.new_zeros(1), (-beta).log1p().cumsum(0)])
+        self.register_buffer("log_alpha_bar", table, persistent=False)
+
+    def _between(self, s: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
+        """The signal's share of the variance from time s to t, and the noise's: alpha and beta for one step."""
+        log = (self.log_alpha_bar[t] - self.log_alpha_bar[s])[:, None, None, None]
+        return log.exp().float(), -log.expm1().float()
+
+    def alpha_bar(self, t: Tensor) -> tuple[Tensor, Tensor]:
+        """With its complement, each (N, 1, 1, 1)."""
+        return self._between(torch.zeros_like(t), t)
+
+    def beta(self, t: Tensor, s: Tensor) -> Tensor:
+        return self._between(s, t)[1]
+
+    def noised(self, x0: Tensor, t: Tensor, noise: Tensor) -> Tensor:
+        """Eq. 4."""
+        signal, rest = self.alpha_bar(t)
+        return signal.sqrt() * x0 + rest.sqrt() * noise
+
+    def clean(self, xt: Tensor, t: Tensor, noise: Tensor) -> Tensor:
+        """Eq. 15: eq. 4, solved for x0."""
+        signal, rest = self.alpha_bar(t)
+        return (xt - rest.sqrt() * noise) / signal.sqrt()
+
+    def noise(self, xt: Tensor, t: Tensor, x0: Tensor) -> Tensor:
+        """Eq. 4, solved for the noise."""
+        signal, rest = self.alpha_bar(t)
+        return (xt - signal.sqrt() * x0) / rest.sqrt()
+
+    def posterior_terms(self, t: Tensor, s: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Eq. 7: the weights of x0 and of x_t in the mean, and the variance."""
+        (alpha, beta), (signal_s, rest_s), (_, rest_t) = self._between(s, t), self.alpha_bar(s), self.alpha_bar(t)
+        return signal_s.sqrt() * beta / rest_t, alpha.sqrt() * rest_s / rest_t, beta * rest_s / rest_t
+
+    def posterior(self, x0: Tensor, xt: Tensor, t: Tensor, s: Tensor) -> Gaussian:
+        """Eq. 6: q(x_s | x_t, x0)."""
+        of_x0, of_xt, variance = self.posterior_terms(t, s)
+        return Gaussian(of_x0 * x0 + of_xt * xt, variance)
+
+    def prior_term(self, x0: Tensor) -> Tensor:
+        """L_T of eq. 5, in nats by pixel."""
+        log = self.log_alpha_bar[-1]
+        return (log.exp() * (x0**2 - 1) - (-log.exp()).log1p()).float() / 2
+
+    def stops(self, steps: int | None = None, start: int | None = None) -> list[int]:
+        """Times from `start` down to 0, as far apart as in a whole chain of `steps` steps."""
+        steps, start = steps or self.T, self.T if start is None else start
+        if not 1 <= steps <= self.T:
+            raise UserError(f"Sampling takes from 1 to {self.T:,} steps, not {steps:,}.")
+        count = math.ceil(steps * start / self.T)
+        return [round(start * index / max(1, count)) for index in range(count, -1, -1)]
