@@ -1,0 +1,1 @@
+"""DDPM's Algorithms 3 and 4 as a codec that writes real bytes."""
