@@ -6,11 +6,12 @@ from support import ROOT
 MAY_IMPORT = {
     "models": set(),
     "data": set(),
-    "analysis": {"models"},
+    "codec": {"models"},
+    "analysis": {"codec", "models"},
     "report": set(),
     "tasks": {"analysis", "models"},
     "pretrained": {"data", "models"},
-    "engine": {"analysis", "data", "models", "pretrained", "report", "tasks"},
+    "engine": {"analysis", "codec", "data", "models", "pretrained", "report", "tasks"},
     "cli": {"engine", "pretrained", "report"},
 }
 

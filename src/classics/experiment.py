@@ -1,11 +1,12 @@
 """An experiment file: the rows to train, the paper's numbers, the claims and the figures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from classics.errors import UserError, unknown
 from classics.files import CONF, read_yaml
@@ -19,10 +20,17 @@ Seeds = Annotated[list[NonNegativeInt], Field(min_length=1), AfterValidator(lamb
 class Row(Schema):
     set: list[str]
     paper: dict[str, float | ReadOffPlot] = {}
+    weights: Annotated[list[str], BeforeValidator(lambda rows: [rows] if isinstance(rows, str) else rows)] = []
+    nets: Annotated[int, Field(ge=1, le=64)] = 1  # seeds of each of those rows
+    facts: dict[str, float] = {}
     baseline: str | None = None
     seeds: Seeds | None = None
     color: str | None = None
     note: str = ""
+
+    def earlier_seeds(self, seed: int) -> range:
+        """Those that this row's `seed` takes its weights from. Two ensembles share no net."""
+        return range(seed * self.nets, (seed + 1) * self.nets)
 
     def published(self, metric: str) -> float | None:
         return float(str(self.paper[metric]).removeprefix("~")) if metric in self.paper else None
@@ -46,6 +54,7 @@ class Claim(Schema):
     matches: list[str] = []
     tolerance: PositiveFloat | None = None
     least_budget: Budget = "demo"
+    over: str = "seeds"  # or what a measurement gives one value for, such as images
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
@@ -61,7 +70,7 @@ class Claim(Schema):
 
 
 class Panel(Schema):
-    kind: Literal["curves", "layers", "points", "bars", "image", "scatter"]
+    kind: Literal["curves", "layers", "points", "bars", "image", "scatter", "series", "heat"]
     metrics: Annotated[list[str], Field(min_length=1)]
     title: str = ""
     rows: list[str] = []
@@ -69,14 +78,18 @@ class Panel(Schema):
     sorted: bool = False
     log: bool = False
     x: str = ""
+    y: str = ""
     log_x: bool = False
     y_min: float | None = None
     lines: dict[str, list[str]] = {}
+    reference: dict[str, list[tuple[float, float]]] = {}  # published points, by name
 
     @model_validator(mode="after")
     def _has_rows(self) -> Self:
         if not self.drawn:
             raise ValueError("a panel needs `rows` or `lines`.")
+        if self.kind in ("series", "heat") and not self.rows:
+            raise ValueError("this kind of panel needs `rows`.")
         if self.kind in ("image", "scatter") and not (self.rows and self.metrics[0].isidentifier()):
             raise ValueError("this kind of panel needs one of `rows`, and the name of a measurement in `metrics`.")
         return self
@@ -120,6 +133,9 @@ class Experiment(Schema):
         for label in self._mentioned_rows():
             if label not in self.rows:
                 raise unknown("row", label, self.rows)
+        for index, (label, row) in enumerate(self.rows.items()):
+            if not set(row.weights) <= set(list(self.rows)[:index]):
+                raise ValueError(f"row '{label}' must come after the rows whose weights it takes.")
         for claim in self.claims:
             for label in claim.matches:
                 if claim.metric not in self.rows[label].paper:
@@ -130,8 +146,17 @@ class Experiment(Schema):
         own = self.rows[label].seeds if label in self.rows else None
         return own or self.budgets.get(budget, Scale()).seeds or self.seeds
 
+    def runs(self, budget: Budget) -> Collection[tuple[str, int]]:
+        """Rows and seeds, with those that others take their weights from."""
+        labels = self.budgets.get(budget, Scale()).rows or self.rows
+        found = [(label, seed) for label in labels for seed in self.seeds_of(label, budget)]
+        for label, seed in found:
+            found += product(self.rows[label].weights, self.rows[label].earlier_seeds(seed))
+        return {*found}
+
     def _mentioned_rows(self) -> Iterator[str]:
         yield from (row.baseline for row in self.rows.values() if row.baseline)
+        yield from (label for row in self.rows.values() for label in row.weights)
         yield from (label for scale in self.budgets.values() for label in scale.rows or ())
         yield from (label for claim in self.claims for label in claim.rows)
         for figure in self.figures.values():

@@ -44,6 +44,13 @@ def write_json(path: Path, content: object, durable: bool = True) -> None:
     write_text(path, json.dumps(content, indent=1, allow_nan=False) + "\n", durable)
 
 
+def inert(cell: object) -> object:
+    """For a CSV file: a spreadsheet would run text that starts like a formula."""
+    if isinstance(cell, float):
+        return float(f"{cell:.6g}")
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
 def read_json(path: Path) -> dict[str, Any]:
     try:
         return _mapping(json.loads(path.read_bytes()), path)

@@ -35,6 +35,7 @@ INCIDENTAL = (
     "departures",
     "weights",  # identified by content, under `fingerprint`
     "data.root",
+    "eval.photo",  # likewise
     "data.mirrors",
     "machine.accelerator",
     "machine.threads",

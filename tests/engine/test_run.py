@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 from support import OWN, only_run, result, saved, write_nets
 
 from classics.data.digits import Digits
-from classics.data.resident import Split
+from classics.data.settings import Augment
+from classics.data.split import Split
 from classics.engine import hardware
 from classics.models.resnet import CifarResNet
 from classics.records import Record
@@ -22,7 +23,7 @@ def test_the_engine_makes_the_updates_of_a_plain_loop(inline):
     optimizer = torch.optim.SGD(net.parameters(), 0.01, momentum=0.9, weight_decay=0.01)
     schedule = torch.optim.lr_scheduler.MultiStepLR(optimizer, [4, 6])
     losses = []
-    for images, labels in Digits(seed=3, steps=8, batch_size=32, pad=1).train_batches():
+    for images, labels in Digits(seed=3, steps=8, batch_size=32, augment=Augment(pad=1)).train_batches():
         optimizer.zero_grad()
         losses.append(F.cross_entropy(net(images), labels))
         losses[-1].backward()

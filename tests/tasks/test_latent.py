@@ -10,6 +10,7 @@ from support import assert_same_run, only_run, result, saved, stop_after
 
 from classics.analysis.bounds import estimator_b
 from classics.data.digits import Digits
+from classics.data.settings import Augment
 from classics.engine import build
 from classics.engine.compose import Composer
 from classics.engine.loop import seed_noise
@@ -49,7 +50,7 @@ def test_the_engine_makes_the_updates_of_algorithm_1_with_its_weight_prior(inlin
     torch.manual_seed(0)
     net = VAE(2, 16, image_shape=(64,))
     optimizer = torch.optim.Adagrad(net.parameters(), 0.01)
-    data = Digits(steps=30, batch_size=100, train_size=200, pixels="binary", resample=True)
+    data = Digits(steps=30, batch_size=100, train_size=200, augment=Augment(pixels="binary", resample=True))
     for first, (images, _) in zip((0, 25), data.train_strides(25), strict=True):
         seed_noise(0, first, 0, torch.device("cpu"))
         for (x,) in images:
@@ -88,7 +89,7 @@ def test_every_method_learns_and_the_two_likelihood_estimators_agree(inline):
             f"out={method}",
         )
     inline(*common, "task=mcem", "data.train_size=300", "steps=40", "out=mcem")
-    pixels = Digits(pixels="binary", test_size=100).test.images / 255
+    pixels = Digits(augment=Augment(pixels="binary"), test_size=100).test.images / 255
     frequency = (Digits().train.images.mean(0) / 256).clip(1e-4)
     independent = np.log(np.where(pixels, frequency, 1 - frequency)).sum() / 100
     metrics = {method: result(only_run(method))["metrics"] for method in ("aevb", "wake_sleep", "mcem")}

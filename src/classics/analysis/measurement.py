@@ -13,6 +13,10 @@ class Measurement:
     by_layer: list[float] = field(default_factory=list)  # from input to output
     points: list[list[float]] = field(default_factory=list)  # x, y and class
     image: np.ndarray | None = None
+    series: dict[str, list[list[float]]] = field(default_factory=dict)  # by name: x and y, or x, y and a value
+    samples: dict[str, list[float]] = field(
+        default_factory=dict
+    )  # by image, head or the like; their means are summaries
 
 
 def as_bytes(image: Tensor) -> np.ndarray:
@@ -22,3 +26,8 @@ def as_bytes(image: Tensor) -> np.ndarray:
 
 def grid(images: Tensor, columns: int) -> np.ndarray:
     return as_bytes(make_grid(images, columns, padding=1, pad_value=0.25)[: images.shape[1]])
+
+
+def stretched(images: Tensor) -> Tensor:
+    """Each from 0 to 1, with zero at mid-grey."""
+    return 0.5 + images / (2 * images.flatten(1).abs().amax(1).clamp_min(1e-12)[:, None, None, None])

@@ -8,13 +8,27 @@ from classics.schema import BUDGETS
 
 
 def main(arguments: Namespace) -> int:
+    return _models() if arguments.what == "models" else _experiments(arguments)
+
+
+def _models() -> int:
+    from classics.engine import zoo
+
+    print(f"{'Pixels':>6} {'Depth':>5} {'Parameters':>12} {'Multiply-adds':>16}  Overrides")
+    for overrides, side, depth, parameters, multiply_adds in zoo.table():
+        print(f"{side:>6} {depth:>5} {parameters:>12,} {multiply_adds:>16,}  {overrides}", flush=True)
+    print("\nFor 1,000 classes at 224 pixels and 10 at 32. Multiply-adds are those of one test image.")
+    return 0
+
+
+def _experiments(arguments: Namespace) -> int:
     for name, path in experiments.available(arguments.config_dir).items():
         experiment = experiments.load(path, arguments.config_dir)
         costs = []
         for budget in BUDGETS:
             if (scale := experiment.budgets.get(budget)) and scale.cost:
-                runs = sum(len(experiment.seeds_of(label, budget)) for label in scale.rows or experiment.rows)
-                costs.append(f"{budget}: {runs} runs, {scale.cost}")
+                runs = len(experiment.runs(budget))
+                costs.append(f"{budget}: {runs} run{'s' * (runs > 1)}, {scale.cost}")
         print(name)
         for line in (experiment.title, experiment.source, " | ".join(costs)):
             print(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "))

@@ -5,28 +5,27 @@ from argparse import Namespace
 from pathlib import Path
 
 from classics import records
-from classics.cli import sweeping
+from classics.cli import sweeping, using
 from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
 from classics.engine.overrides import Overrides, key_of, keyed, quoted, value_of
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
-from classics.engine.trust import model_of
 from classics.errors import UserError
-from classics.pretrained.sources import open_source
+from classics.files import read_yaml
 from classics.pretrained.trained import Trained
 
 
 def main(arguments: Namespace) -> int:
-    combinations = sweeping.combinations(arguments)
+    combinations = using.combinations(arguments)
     composer = Composer("evaluate", arguments.config_dir)
-    planner = Planner(composer, sweeping.import_paths(arguments), "")
+    planner = Planner(composer, using.import_paths(arguments), "")
     prepared = [_prepare(planner, own) for own in combinations]
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, [config for config, _ in prepared], composer, combinations[0])
 
-    planned = [planner.job(config, Path(config.out), _label(trained), trained) for config, trained in prepared]
+    planned = [planner.job(config, Path(config.out), _label(trained)) for config, trained in prepared]
     jobs = list({job.folder: job for job in planned}.values())
     what = f"Evaluating in {prepared[0][0].eval.precision}"
     code = sweeping.launch(Sweep(jobs, composer, combinations[0]), what)
@@ -37,19 +36,36 @@ def main(arguments: Namespace) -> int:
 
 
 def _prepare(planner: Planner, own: Overrides) -> tuple[Config, Trained]:
-    trained = open_source(planner.composer.config({key: own[key] for key in own if key == "weights"}).weights)
+    named = planner.composer.config({key: own[key] for key in own if key == "weights"}).sources
+    trained = planner.open(named[0] if named else None)
     brought = [f"{group}={getattr(trained, group)}" for group in ("data", "task") if group not in own]
     for word in brought:
         if value_of(word) not in planner.composer.loader.get_group_options(key_of(word)):
-            raise UserError(f"{trained.file} was trained with {word}. Say what to use instead, with {key_of(word)}=.")
+            raise UserError(f"{trained.name} was trained with {word}. Say what to use instead, with {key_of(word)}=.")
     if trained.pixels:
-        brought += [f"augment.pixels={quoted(str(trained.pixels))}", "eval.batch_size=1000"]
+        brought.append(f"augment.pixels={quoted(str(trained.pixels))}")
+    if trained.pixels in ("grey", "binary"):
+        brought.append("eval.batch_size=1000")
+    if value_of((keyed(brought) | own)["data"]) == "folder":
+        brought += _same_folder(trained)
     config = planner.config(keyed(brought) | own, {})
-    config.model = model_of(trained, config.model)
     config.departures = {}
     config.origin.command = shlex.join(["classics", "evaluate", *own.values()])
     return config, trained
 
 
+def _same_folder(trained: Trained) -> list[str]:
+    """A run is tested on the part that it held out. Published weights saw none of a folder, so they get all of it."""
+    if trained.data != "folder" or trained.published_as:
+        return ["data.holdout=1"]
+    path = trained.file.with_name(records.CONFIG)
+    data = read_yaml(path).get("data", {}) if path.exists() else {}
+    root = (
+        [f"data.root={quoted(data['root'])}"] if isinstance(data.get("root"), str) and "${" not in data["root"] else []
+    )
+    return root + ([f"data.holdout={data['holdout']}"] if isinstance(data.get("holdout"), float) else [])
+
+
 def _label(trained: Trained) -> str:
-    return f"evaluate {trained.file.parent.name if trained.file.name == records.WEIGHTS else trained.file.stem}"
+    own_name = trained.file.parent.name if trained.file.name == records.WEIGHTS else trained.file.stem
+    return f"evaluate {Path(trained.published_as).name if trained.published_as else own_name}"

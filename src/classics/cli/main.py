@@ -10,12 +10,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from classics.engine.imports import load_libraries
+from classics.engine.imports import KEEP_FREED_MEMORY, load_libraries
 from classics.errors import UserError, unknown
 
 # Command: its module, what it does, and examples.
 COMMANDS = {
-    "list": ("catalogue", "show the experiments and what they cost", ["list"]),
+    "list": ("catalogue", "show the experiments and what they cost, or the models", ["list", "list models"]),
     "reproduce": (
         "reproduce",
         "run an experiment's sweep, then write its report",
@@ -29,9 +29,36 @@ COMMANDS = {
     "evaluate": (
         "evaluate",
         "test trained weights",
-        ["evaluate weights=runs/RUN", "evaluate weights=akamaster:resnet20.th data.test_size=1000"],
+        [
+            "evaluate weights=runs/RUN",
+            "evaluate weights=hf:timm/resnet50.a1_in1k data.root=imagenet eval.crops=10",
+            "evaluate weights=hf:google/ddpm-cifar10-32 eval.timesteps=16 data.test_size=256",
+        ],
     ),
-    "sample": ("sample", "draw new images from a trained VAE", ["sample weights=runs/RUN n=64 seed=1"]),
+    "predict": (
+        "predict",
+        "name the likeliest classes of your images",
+        [
+            "predict weights=hf:timm/resnet50.a1_in1k images=photos",
+            "predict weights=runs/RUN images=photos out=all.csv",
+        ],
+    ),
+    "sample": (
+        "sample",
+        "draw new images from a trained VAE or DDPM",
+        ["sample weights=runs/RUN n=64 seed=1", "sample weights=hf:google/ddpm-cifar10-32 n=16 sampler=ddim steps=50"],
+    ),
+    "send": (
+        "send",
+        "compress an image with a DDPM",
+        ["send weights=hf:google/ddpm-cifar10-32 image=cat.png out=cat.bits bytes=110"],
+    ),
+    "receive": (
+        "receive",
+        "rebuild an image from a bit file, or from its beginning",
+        ["receive weights=hf:google/ddpm-cifar10-32 bits=cat.bits out=back.png"],
+    ),
+    "data": ("data", "check a data set, and name every damaged file", ["data check data=folder data.root=photos"]),
     "report": ("report", "build the report of a folder of runs", ["report runs/resnet-cifar", "report runs"]),
     "dashboard": (
         "dashboard",
@@ -43,9 +70,15 @@ KEYS = """common keys (--cfg job shows all):
   budget=paper|short|demo|smoke  seed  steps  batch_size  out  jobs  logger=wandb
   recipe=resnet_cifar  model.depth  model.shortcut
   recipe=vae_mnist|vae_frey  model.latent  samples  task=aevb|wake_sleep|mcem|autoencoder
-  data=cifar10|mnist|frey|digits  data.train_size  data.test_size
+  recipe=alexnet_imagenet|vgg_imagenet|googlenet_imagenet|resnet_imagenet|densenet_imagenet|vit_imagenet
+  recipe=lineage_cifar|densenet_cifar|vit_cifar  model=... (see `classics list models`)
+  recipe=finetune|vit_finetune  weights=SOURCE  epochs  image_size  eval.crops
+  recipe=ddpm_cifar|ddpm_mnist  task.loss  model.predicts  model.variance
+  data=cifar10|mnist|frey|digits|imagenet|folder  data.root  data.train_size  data.test_size
   machine.devices  machine.nodes  machine.precision  machine.micro_batch  machine.compile"""
-HYDRA_COMMANDS = ("reproduce", "train", "evaluate", "sample")
+SWEEP_COMMANDS = ("reproduce", "train", "evaluate")  # each run has a process of its own
+NET_COMMANDS = ("predict", "sample", "send", "receive")  # the net runs in this one
+HYDRA_COMMANDS = (*SWEEP_COMMANDS, *NET_COMMANDS, "data")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -77,7 +110,11 @@ def _parser(command: str) -> _Parser:
         return parser
     if command in ("reproduce", "dashboard"):
         parser.add_argument("experiment", help="a name from `classics list`, or a YAML file")
-    if command != "list":
+    if command == "data":
+        parser.add_argument("action", choices=["check"])
+    if command == "list":
+        parser.add_argument("what", nargs="?", choices=["experiments", "models"], default="experiments")
+    else:
         parser.add_argument("overrides", nargs="*", default=[], metavar="key=value", help="in Hydra's grammar")
     parser.add_argument(
         "-cd", "--config-dir", type=_folder, action="append", default=[], help="a folder with configs of your own"
@@ -110,9 +147,9 @@ def run(words: list[str]) -> int:
             experiments = import_module("classics.experiment")
             arguments.path = experiments.find(arguments.experiment, arguments.config_dir)
             arguments.loaded = experiments.load(arguments.path, arguments.config_dir)
-        if words[0] in HYDRA_COMMANDS:
-            load_libraries()
-        return import_module(f"classics.cli.{COMMANDS[words[0]][0]}").main(arguments)
+        module = f"classics.cli.{COMMANDS[words[0]][0]}"
+        load_libraries(module)
+        return import_module(module).main(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
@@ -124,8 +161,11 @@ def run(words: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    if sys.argv[1:] and sys.argv[1] in NET_COMMANDS and KEEP_FREED_MEMORY.keys() - os.environ.keys():
+        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], KEEP_FREED_MEMORY | dict(os.environ))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     logging.disable(logging.WARNING)
     sys.exit(run(sys.argv[1:]))

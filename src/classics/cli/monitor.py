@@ -16,7 +16,7 @@ from classics.engine.job import Job
 from classics.engine.sweep import Sweep
 from classics.errors import one_line
 from classics.files import read_json
-from classics.report.wording import headline, in_words
+from classics.report.wording import summary
 
 POLL_SECONDS = 0.5
 PLAIN_LINE_SECONDS = 60  # between progress lines, where there is no terminal to draw on
@@ -104,6 +104,8 @@ class Monitor:
                 return
             progress, steps = read_json(path), job.config.steps
             share, count = progress["step"] / max(1, steps), f"{progress['step']:,}/{steps:,} steps"
+            if tested := progress["tested"]:
+                share, count = share if steps else tested[0] / tested[1], f"{tested[0]:,}/{tested[1]:,} test images"
             if job.folder not in self._tasks:
                 self._tasks[job.folder] = self.bars.add_task(job.label, total=1, completed=share, count=count)
                 # Steps from before a resume are no part of the work left, nor of its speed.
@@ -123,8 +125,9 @@ class Monitor:
         if job.finished:
             result = read_json(job.folder / records.RESULT)
             metrics = result["metrics"]
-            text = ", ".join(in_words(name, metrics[name]) for name in headline(metrics))
-            doubt = "" if result["official_data"] else " (the data differs from the official set)"
+            text = summary(metrics, with_top5=job.config.eval.crops is not None)
+            has_no_publisher = job.config.data["_target_"].endswith(".Folder")
+            doubt = "" if result["official_data"] or has_no_publisher else " (the data differs from the official set)"
             say(f"done  {job.label}: {text}{doubt}")
             return
         failure = {"status": "failed", "message": one_line(error) if error else "It ended without a result."}

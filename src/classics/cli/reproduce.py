@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any, cast
 
 from classics import records
-from classics.cli import report, sweeping
+from classics.cli import report, sweeping, using
 from classics.engine import cluster, hardware, reproduction
 from classics.engine.compose import Composer
 from classics.engine.overrides import expand, value_of
@@ -34,7 +34,7 @@ def main(arguments: Namespace) -> int:
         hint = f"That is the default for a {'GPU' if fast else 'CPU'}; change it with budget=paper, short or demo."
 
     command = sweeping.command_line(words, arguments)
-    planner = Planner(composer, sweeping.import_paths(arguments, arguments.path.parent), command)
+    planner = Planner(composer, using.import_paths(arguments, arguments.path.parent), command)
     plan = reproduction.plan(experiment, budget, combinations, planner)
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, [job.config for job in plan.jobs], composer, first)

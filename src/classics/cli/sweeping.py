@@ -3,7 +3,6 @@
 import shlex
 from argparse import Namespace
 from collections.abc import Sequence
-from pathlib import Path
 
 import yaml
 from omegaconf import OmegaConf
@@ -14,27 +13,17 @@ from classics.cli.terminal import duration, say
 from classics.engine import cluster, hardware
 from classics.engine.compose import Composer
 from classics.engine.config import Config
-from classics.engine.overrides import Overrides, expand, key_of
+from classics.engine.overrides import Overrides, key_of
 from classics.engine.sweep import Sweep
-from classics.errors import UserError
-
-
-def combinations(arguments: Namespace) -> list[Overrides]:
-    sweep = expand(arguments.overrides)
-    if len(sweep) > 1 and not arguments.multirun:
-        raise UserError("Several values for one key make a sweep. Add -m to run it.")
-    return sweep
 
 
 def command_line(words: Sequence[str], arguments: Namespace) -> str:
     """The command that makes the same results, less what only concerns this machine."""
-    kept = [word for word in arguments.overrides if not records.is_incidental(key_of(word))]
+    kept = [
+        word for word in arguments.overrides if not records.is_incidental(key_of(word)) or word.startswith("weights=")
+    ]
     folders = [word for folder in arguments.config_dir for word in ("--config-dir", str(folder))]
     return shlex.join(["classics", *words, *kept, *folders])
-
-
-def import_paths(arguments: Namespace, *others: Path) -> list[Path]:
-    return [*others, Path.cwd(), *arguments.config_dir]
 
 
 def print_configs(kind: str, configs: Sequence[Config], composer: Composer, overrides: Overrides) -> int:
@@ -60,6 +49,8 @@ def launch(sweep: Sweep, what: str, hint: str = "") -> int:
         place = "the GPU, by a rough guess" if on_gpu else "this CPU"
         say(f"{what}: {runs}{done}, about {duration(sweep.seconds_left)} on {place}. {hint}")
 
+    for note in dict.fromkeys(note for job in sweep.due for note in job.notes):
+        say(note)
     with Monitor(sweep) as monitor:
         sweep.run(monitor.ended)
     if sweep.signal:

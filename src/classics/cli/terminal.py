@@ -25,3 +25,8 @@ def duration(seconds: float) -> str:
 
 def shortest(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def printable(text: str) -> str:
+    """A file's name may hold control characters, which a terminal would obey."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

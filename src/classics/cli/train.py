@@ -5,24 +5,26 @@ from argparse import Namespace
 from pathlib import Path
 
 from classics import records
-from classics.cli import sweeping
+from classics.cli import sweeping, using
 from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
+from classics.engine.overrides import Overrides
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
 
 
 def main(arguments: Namespace) -> int:
-    combinations = sweeping.combinations(arguments)
+    combinations = using.combinations(arguments)
     composer = Composer("train", arguments.config_dir)
     command = sweeping.command_line(["train", *["-m"] * arguments.multirun], arguments)
-    planner = Planner(composer, sweeping.import_paths(arguments), command)
+    planner = Planner(composer, using.import_paths(arguments), command)
     configs = [planner.config(own, own) for own in combinations]
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, configs, composer, combinations[0])
 
-    planned = [planner.job(config, Path(config.out), _label(config)) for config in configs]
+    labels = map(_label, configs, combinations)
+    planned = [planner.job(config, Path(config.out), label) for config, label in zip(configs, labels, strict=True)]
     jobs = list({job.folder: job for job in planned}.values())
     budgets = dict.fromkeys(str(config.budget) for config in configs)
     hint = "" if "budget" in combinations[0] else "Add budget=short or budget=demo for a shorter schedule."
@@ -35,10 +37,12 @@ def main(arguments: Namespace) -> int:
     return code
 
 
-def _label(config: Config) -> str:
+def _label(config: Config, own: Overrides) -> str:
     budget = "" if config.budget == "paper" else config.budget
     changes = config.origin.changes
-    if "task._target_" in changes:  # its other keys came with it
-        changes = {key: value for key, value in changes.items() if key == "task._target_" or "task." not in key}
+    for group in ("task.", "model."):
+        if f"{group}_target_" in changes:
+            kept = (key for key in changes if key == f"{group}_target_" or not key.startswith(group) or key in own)
+            changes = {key: changes[key] for key in kept}  # its other keys came with it
     words = (config.recipe, budget, records.describe(changes), f"seed={config.seed}")
     return " ".join(filter(None, words))

@@ -8,7 +8,8 @@ from typing import IO, Any
 import numpy as np
 
 from classics.data.download import Remote, damaged, fetch
-from classics.data.resident import ResidentImages, Split
+from classics.data.images import Contents, Images
+from classics.data.split import Split
 from classics.files import replacing
 
 ARCHIVE = Remote(
@@ -26,19 +27,19 @@ DIGEST = {
 }
 FOLDER = "cifar-10-batches-py"
 BATCHES = (*(f"data_batch_{number}" for number in range(1, 6)), "test_batch")
+CLASSES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
 
 
-class CIFAR10(ResidentImages):
-    classes = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "horse", "ship", "truck")
+class CIFAR10(Images):
     default_mirrors = MIRRORS
 
-    def read(self) -> tuple[Split, Split]:
+    def read(self) -> Contents:
         paths = [self.root / FOLDER / name for name in BATCHES]
         if not all(path.exists() for path in paths):
             _unpack(fetch(ARCHIVE, self.root, self.mirrors), self.root)
         *train, test = map(_read_batch, paths)
         images = np.concatenate([batch.images for batch in train])
-        return Split(images, np.concatenate([batch.labels for batch in train])), test
+        return Contents(Split(images, np.concatenate([batch.labels for batch in train])), test, CLASSES)
 
     def is_official(self) -> bool:
         if self.digest == DIGEST:

@@ -2,23 +2,23 @@
 
 import numpy as np
 
-from classics.data.resident import ResidentImages, Split
+from classics.data.images import Contents, Images
+from classics.data.split import Split
 
 TEST_IMAGES = 500
+CLASSES = tuple("0123456789")
 
 
-class Digits(ResidentImages):
+class Digits(Images):
     """The set has no official split: the last 500 images are the test set."""
 
-    classes = tuple("0123456789")
-
-    def read(self) -> tuple[Split, Split]:
+    def read(self) -> Contents:
         from sklearn.datasets import load_digits
 
         digits = load_digits()
         pixels = np.round(digits.images * 255 / 16).astype(np.uint8)
         whole = Split(pixels[:, None], digits.target.astype(np.uint8))
-        return whole[:-TEST_IMAGES], whole[-TEST_IMAGES:]
+        return Contents(whole[:-TEST_IMAGES], whole[-TEST_IMAGES:], CLASSES)
 
     def is_official(self) -> bool:
         return True

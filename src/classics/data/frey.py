@@ -8,7 +8,8 @@ import numpy as np
 from scipy.io import loadmat
 
 from classics.data.download import Remote, damaged, fetch
-from classics.data.resident import ResidentImages, Split
+from classics.data.images import Contents, Images
+from classics.data.split import Split
 
 MIRRORS = ("https://cs.nyu.edu/home/people/in_memoriam/roweis/data", "https://cs.nyu.edu/~roweis/data")
 PIXELS_SHA256 = "2438ba4f0d2a6bd8bac43de756141eaa33c8d248dd613d464bdb1210d9b7af78"
@@ -35,13 +36,12 @@ class _MatFile(Remote):
 FILE = _MatFile("frey_rawface.mat", 1_200_000, PIXELS_SHA256)
 
 
-class Frey(ResidentImages):
+class Frey(Images):
     """The set has no official split. One fixed shuffle, the same for every seed, holds out 300 frames."""
 
-    classes = ("face",)
     default_mirrors = MIRRORS
 
-    def read(self) -> tuple[Split, Split]:
+    def read(self) -> Contents:
         path = self.root / FILE.name
         if not path.exists():
             fetch(FILE, self.root, self.mirrors)
@@ -51,7 +51,7 @@ class Frey(ResidentImages):
             raise damaged(path, error) from error
         order = np.random.RandomState(0).permutation(len(frames))  # NumPy never changes this generator
         whole = Split(frames[order], np.zeros(len(frames), np.uint8))
-        return whole[:-TEST_IMAGES], whole[-TEST_IMAGES:]
+        return Contents(whole[:-TEST_IMAGES], whole[-TEST_IMAGES:], ("face",))
 
     def is_official(self) -> bool:
         return FILE.matches(self.root / FILE.name)

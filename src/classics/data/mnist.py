@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from classics.data.download import Remote, damaged, fetch
-from classics.data.resident import ResidentImages, Split
+from classics.data.images import Contents, Images
+from classics.data.split import Split
 from classics.files import replacing
 
 MIRRORS = ("https://ossci-datasets.s3.amazonaws.com/mnist", "https://storage.googleapis.com/cvdf-datasets/mnist")
@@ -21,15 +22,15 @@ DIGEST = {
     "train": "edc0d1098aa497be14ace79ddd5171e5a3dcf9c4d196c015389203eb3ba1f59b",
     "test": "c3f9adf9c66efb572b1f9326c3a511b45910c7173b97be66ceceeeeaef6b802b",
 }
+CLASSES = tuple("0123456789")
 
 
-class MNIST(ResidentImages):
-    classes = tuple("0123456789")
+class MNIST(Images):
     default_mirrors = MIRRORS
 
-    def read(self) -> tuple[Split, Split]:
+    def read(self) -> Contents:
         paths = [self._unpacked(remote) for remote in FILES]
-        return _read_split(*paths[:2]), _read_split(*paths[2:])
+        return Contents(_read_split(*paths[:2]), _read_split(*paths[2:]), CLASSES)
 
     def is_official(self) -> bool:
         archives = {remote: self.root / "MNIST/raw" / remote.name for remote in FILES}

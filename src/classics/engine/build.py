@@ -1,49 +1,25 @@
 """From a config to objects: the data, the net, the task and the schedule."""
 
-import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
-from hydra.utils import instantiate
 from torch import nn
-from torch.utils.hooks import RemovableHandle
 
 from classics.data.augment import Normalisation
-from classics.data.resident import ResidentImages
-from classics.engine import hardware
-from classics.engine.config import Config, Spec
+from classics.data.images import Images
+from classics.engine import hardware, nets
+from classics.engine.config import Config
+from classics.engine.creating import create
 from classics.engine.user_code import locate
-from classics.errors import UserError, one_line, unknown
+from classics.errors import UserError
 from classics.pretrained.trained import Trained
-from classics.schema import checked
+from classics.tasks.classifier import Classifier
 from classics.tasks.task import Task
 
 
-def create(key: str, spec: Spec, /, *arguments: object, **offered: object) -> Any:
-    """Call the spec's `_target_` with its arguments, and with those `offered` that it names."""
-    given = dict(spec)
-    name = str(given.pop("_target_", None))
-    target = locate(name, f"{key}._target_")
-    parameters = inspect.signature(target).parameters
-    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
-    for argument, value in given.items():
-        if argument not in parameters and not takes_any:
-            raise unknown("key", f"{key}.{argument}", (f"{key}.{option}" for option in parameters))
-        if name.startswith("classics."):
-            given[argument] = checked(parameters[argument].annotation, value, f"{key}.{argument}")
-        elif isinstance(value, dict) and "_target_" in value:
-            given[argument] = instantiate(value)
-    try:
-        return target(*arguments, **{name: offered[name] for name in offered if name in parameters} | given)
-    except UserError:
-        raise
-    except Exception as error:
-        raise UserError(f"The {key} {name} could not be built: {one_line(error)}") from error
-
-
-def data(config: Config) -> ResidentImages:
+def data(config: Config) -> Images:
     return create(
         "data",
         config.data,
@@ -51,70 +27,71 @@ def data(config: Config) -> ResidentImages:
         steps=config.steps,
         batch_size=config.batch_size,
         micro_batch=config.machine.micro_batch,
-        **config.augment.model_dump(),
+        image_size=config.image_size,
+        augment=config.augment,
+        views=config.eval.views,
     )
 
 
-def net(config: Config, data: ResidentImages) -> nn.Module:
-    """The seeded net, channels-last if it allows that, and known to fit the data."""
+def adapt(data: Images, config: Config, sources: Sequence[Trained]) -> None:
+    """Give `data` the preprocessing that the weights were trained with, and for a test their class numbers."""
+    if sources:
+        data.normalisation = Normalisation(sources[0].mean, sources[0].std)
+        if classifies(config) and not config.trains:
+            data.take_classes(sources[0].classes)
+
+
+def classifies(config: Config) -> bool:
+    return issubclass(task_class(config), Classifier)
+
+
+def needs_new_head(config: Config, data: Images, sources: Sequence[Trained]) -> bool:
+    return bool(sources and classifies(config) and (config.new_head or sources[0].classes != data.classes))
+
+
+def net(config: Config, data: Images, sources: Sequence[Trained] = ()) -> nn.Module:
+    """The seeded net, with any trained weights, channels-last if it allows that, and known to fit the data."""
     torch.manual_seed(config.seed)
-    sizes = {"in_channels": data.image_shape[0], "num_classes": len(data.classes), "image_shape": data.image_shape}
-    net = create("model", config.model, **sizes)
-    name = config.model["_target_"]
-    if not isinstance(net, nn.Module):
-        raise UserError(f"The model {name} gave a {type(net).__name__}, not an nn.Module.")
-    try:
-        shape = _output_shape(net, torch.zeros(2, *data.image_shape))
-    except Exception as error:
-        raise UserError(f"The model {name} fails on images of shape {data.image_shape}: {one_line(error)}") from error
-    expected = (2, *task_class(config).output_shape(data.image_shape, len(data.classes)))
-    if shape != expected:
+    new_head = needs_new_head(config, data, sources)
+    for trained in sources:
+        _check_fit(trained, config, data, new_head)
+    if len(sources) > 1:
+        if config.trains or config.measure:
+            raise UserError("An ensemble can only be tested. To train or measure, give one source of weights.")
+        net = nets.restored(
+            sources, {"_target_": config.model["_target_"]} if _is_own(config) else {}, data.image_shape
+        )
+    else:
+        net = nets.new(config.model, data.image_shape, len(data.classes))
+        if sources:
+            nets.load(net, sources[0], new_head)
+    kind = task_class(config)
+    shape = nets.fitted(net, kind.probe, data.image_shape)
+    if shape != (expected := (2, *kind.output_shape(data.image_shape, len(data.classes)))):
+        name = config.model["_target_"]
         raise UserError(f"For this task the model {name} should give outputs of shape {expected}, and gave {shape}.")
-    layout = _lay_out(net, torch.channels_last)
-    try:
-        _output_shape(net, torch.zeros(2, *data.image_shape))
-    except RuntimeError:  # as with the common x.view(len(x), -1)
-        layout.remove()
-        _lay_out(net, torch.contiguous_format)
     return net
 
 
-def _output_shape(net: nn.Module, images: torch.Tensor) -> object:
-    try:
-        with torch.no_grad():
-            output = net.eval()(images)
-    finally:
-        net.train()
-    return tuple(output.shape) if isinstance(output, torch.Tensor) else f"a {type(output).__name__}"
+def _is_own(config: Config) -> bool:
+    return not config.model["_target_"].startswith("classics.models.")
 
 
-def _lay_out(net: nn.Module, layout: torch.memory_format) -> RemovableHandle:
-    """Lay out the net's kernels, and whatever it is called with, in `layout`."""
-    for parameter in net.parameters():
-        if parameter.ndim == 4:
-            parameter.data = parameter.data.to(memory_format=layout)
-    return net.register_forward_pre_hook(lambda _net, inputs: inputs[0].to(memory_format=layout))
-
-
-def load_weights(trained: Trained, net: nn.Module, data: ResidentImages) -> None:
-    """Give `net` the weights, and `data` the preprocessing that they were trained with."""
-    if (trained.image_shape, trained.classes) != (data.image_shape, data.classes):
+def _check_fit(trained: Trained, config: Config, data: Images, new_head: bool) -> None:
+    """Only a classifier that was trained on crops takes another size. Another set's classes need a new head."""
+    resizes = bool(trained.views) and trained.image_shape[0] == data.image_shape[0]
+    if trained.image_shape != data.image_shape and not resizes:
+        raise UserError(f"{trained.name} was trained on {trained.data}, whose images differ in shape from this data's.")
+    if new_head and not config.trains and not config.measure:
+        strange = next((name for name in data.classes if name not in trained.classes), data.classes[0])
         raise UserError(
-            f"{trained.file} was trained on {trained.data}, whose images or classes differ from this data's."
+            f"{trained.name} was trained on {trained.data}, whose classes differ from this data's, such as "
+            f"'{strange}'. Use `classics predict`, or give it a new head with `classics train`."
         )
-    load_state(trained, net)
-    data.normalisation = Normalisation(trained.mean, trained.std)
-
-
-def load_state(trained: Trained, net: nn.Module) -> None:
-    try:
-        net.load_state_dict(trained.state)
-    except RuntimeError as error:
-        raise UserError(f"{trained.file} does not fit the model: {one_line(error)[:300]}") from error
 
 
 def optimizer(config: Config, parameters: Iterable[Any]) -> torch.optim.Optimizer | None:
-    if not config.optimizer:
+    if not (config.optimizer and config.trains):
         return None
     lacks_kernel = config.optimizer["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14"
     fused = not (lacks_kernel and hardware.accelerator(config.machine) == "cuda")
@@ -128,13 +105,19 @@ def task_class(config: Config) -> type[Task]:
     return found
 
 
-def task(config: Config, net: nn.Module, data: ResidentImages) -> Task:
-    generative = task_class(config).stride is not None
-    if generative != (config.augment.pixels is not None) or (generative and (data.pad or data.mirror)):
-        raise UserError(
-            "augment.pixels=grey or binary is for a VAE, and augment.pad and augment.mirror are for a classifier."
-        )
-    return create("task", config.task, net, partial(optimizer, config), train_examples=data.sizes[0])
+def task(config: Config, net: nn.Module, data: Images) -> Task:
+    kind, augment = task_class(config), config.augment
+    if augment.pixels not in kind.pixels:
+        choices = ", ".join(each or "null" for each in kind.pixels)
+        raise UserError(f"augment.pixels={augment.pixels or 'null'} does not suit this task. It takes {choices}.")
+    if kind.stride and (augment.pad or augment.mirror or data.streams):
+        raise UserError("augment.pad, augment.mirror and crops are not for a VAE.")
+    if config.eval.crops not in (None, 1) and not classifies(config):
+        raise UserError("eval.crops is for a classifier.")
+    if config.trains and classifies(config) and len(data.classes) < 2:
+        raise UserError(f"A classifier needs two classes or more. In {data.root}, give each a folder of its own.")
+    offered = {"train_examples": data.sizes[0], "timesteps": config.eval.timesteps}
+    return create("task", config.task, net, partial(optimizer, config), **offered)
 
 
 def schedule(config: Config) -> Callable[[int], float]:

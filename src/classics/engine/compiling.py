@@ -22,7 +22,7 @@ STEPS_TO_REPAY_COMPILING = 25_000
 def repays_compiling(config: Config, size: Size) -> bool:
     """On a CPU. It depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
     if issubclass(build.task_class(config), Classifier):
-        return size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
+        return _is_fusible(config) and size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
     return config.steps >= STEPS_TO_REPAY_COMPILING
 
 
@@ -45,7 +45,7 @@ def _compiles() -> bool:
 
 
 def compile_step(config: Config, task: Task) -> None:
-    if isinstance(task, Classifier) and _is_ours_on_a_cpu(config):
+    if isinstance(task, Classifier) and _is_ours_on_a_cpu(config) and _is_fusible(config):
         from classics.engine.fusion import fused_forward
 
         task.training_forward = fused_forward(task.net)
@@ -54,6 +54,10 @@ def compile_step(config: Config, task: Task) -> None:
         mode = "reduce-overhead" if hardware.accelerator(config.machine) == "cuda" else None
         step: Any = task
         step.objective = torch.compile(step.objective, mode=mode, dynamic=False)
+
+
+def _is_fusible(config: Config) -> bool:
+    return config.model["_target_"].startswith("classics.models.resnet.")
 
 
 def _is_ours_on_a_cpu(config: Config) -> bool:

@@ -31,7 +31,15 @@ OmegaConf.register_new_resolver(
 )
 OmegaConf.register_new_resolver("batches", lambda examples, size: math.ceil(examples / size), replace=True)
 
-SCAFFOLDING = ("hydra", "budgets", "samples", "rates")  # other keys are derived from these
+SCAFFOLDING = ("hydra", "budgets", "samples", "rates", "lengths", "vit")  # other keys are derived from these
+
+RECIPE_OF_MODEL = dict.fromkeys(("lenet", "four_layer", "alexnet", "vgg", "googlenet", "resnet"), "lineage_cifar") | {
+    "densenet": "densenet_cifar",
+    "vit": "vit_cifar",
+    "bit": "vit_cifar",
+    "unet": "ddpm_cifar",
+    "vae": "vae_mnist",
+}
 
 
 class Composer:
@@ -63,11 +71,17 @@ class Composer:
 
     def config(self, overrides: Overrides) -> Config:
         """The config of one run. The budget's schedule lies under all other overrides."""
+        if self.name == "train" and "recipe" not in overrides and (recipe := default_recipe(overrides)):
+            overrides = keyed([f"recipe={recipe}"]) | overrides
         scale = self._scale(overrides)
-        raw = self.raw(keyed(scale.set) | overrides)
+        own_model = "model" in overrides or "weights" in overrides  # it has other keys
+        raw = self.raw(keyed(word for word in scale.set if not (own_model and word.startswith("model."))) | overrides)
         content = resolved(raw)
         if "recipe" in raw.hydra.runtime.choices:
             content["recipe"] = raw.hydra.runtime.choices.recipe
+        asked_for_epochs = "epochs" in overrides and "steps" not in overrides
+        by_epochs = content.get("epochs") is not None and (asked_for_epochs or content.get("steps") is None)
+        content.pop("steps" if by_epochs else "epochs", None)
         if scale.departure:
             content["departures"] = {"budget": scale.departure} | content.get("departures", {})
         return checked(Config, content)
@@ -98,6 +112,16 @@ class Composer:
         return UserError(f"{text.partition(' Config search path')[0]} {error.__cause__ or ''}".strip())
 
 
+def default_recipe(overrides: Overrides) -> str | None:
+    """A model that is named without a recipe gets one with the rate and the pixels that it was made for."""
+    model, data = (value_of(overrides.get(key, "")) for key in ("model", "data"))
+    if value_of(overrides.get("weights", "=null")) != "null":
+        return "finetune"
+    if model in ("alexnet", "vgg", "googlenet", "resnet", "densenet", "vit") and data in ("imagenet", "folder"):
+        return f"{model}_imagenet"
+    return RECIPE_OF_MODEL.get(model)
+
+
 def resolved(raw: DictConfig) -> dict[str, Any]:
     try:
         content = {str(key): raw[key] for key in raw if key not in SCAFFOLDING}
@@ -106,7 +130,7 @@ def resolved(raw: DictConfig) -> dict[str, Any]:
             if OmegaConf.is_config(value)
             else value
             for key, value in content.items()
-        } | {"out": str(raw.out)}
+        } | ({"out": str(raw.out)} if raw.get("out") is not None else {})
     except MissingMandatoryValue as error:
         raise UserError(f"{error.full_key} needs a value: add {error.full_key}=... to the command.") from error
     except OmegaConfBaseException as error:

@@ -2,12 +2,14 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveInt, model_validator
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
+from classics.data.settings import Augment, Side, Views
 from classics.schema import Budget, Schema
 
 Precision = Literal["auto", "bf16", "fp16", "fp32"]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+MAX_STEPS = 100_000_000
 Spec = dict[str, Any]  # a `_target_` and its arguments
 
 
@@ -26,20 +28,23 @@ class Machine(Schema):
         return self.devices * self.nodes
 
 
-class Evaluation(Schema):
+class Evaluation(Views):
     precision: Precision
     every: PositiveInt | None = None
     curve_size: PositiveInt | None = None
     spacing: Literal["even", "log"] | None = None
     batch_size: PositiveInt | None = None
     on_train: bool | None = None
+    timesteps: NonNegativeInt | None = None
+    # For `measure`:
+    images: Annotated[int, Field(ge=2, le=1_000_000)] | None = None
+    steps: PositiveInt | None = None
+    shots: PositiveInt | None = None
+    photo: str | None = None
 
-
-class Augment(Schema):
-    pad: Annotated[int, Field(ge=0, le=64)] = 0
-    mirror: bool = False
-    pixels: Literal["grey", "binary"] | None = None
-    resample: bool | None = None
+    @property
+    def views(self) -> Views:
+        return Views(**self.model_dump(include=set(Views.model_fields)))
 
 
 class Logger(Schema):
@@ -63,9 +68,12 @@ class Config(Schema):
     recipe: str | None = None
     budget: Budget | None = None
     seed: Seed
-    steps: Annotated[int, Field(ge=0, le=100_000_000)] = 0
+    steps: Annotated[int, Field(ge=0, le=MAX_STEPS)] = 0
+    epochs: PositiveFloat | None = None  # in place of steps, which the planner then takes from the data's size
     batch_size: Annotated[int, Field(ge=1, le=1_000_000)]
-    weights: str | None = None
+    image_size: Side | None = None
+    weights: str | Annotated[list[str], Field(min_length=1, max_length=64)] | None = None
+    new_head: bool | None = None
     model: Spec
     data: Spec
     task: Spec
@@ -83,6 +91,14 @@ class Config(Schema):
     jobs: PositiveInt | None = Field(None, exclude=True)
 
     @property
+    def trains(self) -> bool:
+        return bool(self.steps or self.epochs)
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.weights] if isinstance(self.weights, str) else self.weights or []
+
+    @property
     def device_batch(self) -> int:
         """The examples in one pass on one device: what batch norm sees."""
         share = self.batch_size // self.machine.world
@@ -95,12 +111,12 @@ class Config(Schema):
     @model_validator(mode="after")
     def _batch_divides(self) -> Self:
         share, rest = divmod(self.batch_size, self.machine.world)
-        if rest and self.steps:
+        if rest and self.trains:
             raise ValueError(
                 f"batch_size={self.batch_size} is the total over all devices, and does not divide among "
                 f"{self.machine.world}. Use {_nearest_divisor(self.batch_size, self.machine.world)} devices in all."
             )
-        if self.steps and share % self.device_batch:
+        if self.trains and share % self.device_batch:
             raise ValueError(
                 f"machine.micro_batch={self.device_batch} does not divide a device's {share} examples. "
                 f"The nearest that does is {_nearest_divisor(share, self.device_batch)}."

@@ -6,9 +6,10 @@ from functools import cache
 
 import torch
 from torch import nn
-from torch.utils.flop_counter import FlopCounterMode
 
-from classics.data.resident import ResidentImages
+from classics.analysis.counts import Counts, of_pass, parameters
+from classics.data import crops
+from classics.data.images import Images
 from classics.engine import hardware
 from classics.engine.config import Config
 from classics.tasks.task import Task
@@ -25,36 +26,45 @@ GPU_FLOPS = 2e13
 class Size:
     """A net's work per example in a forward pass."""
 
-    flops: float
-    layers: int
-    activations: float  # numbers kept for the backward pass
+    counts: Counts
+    params: int
     passes: float  # forward and backward, in one step
+    test_passes: float  # forward, for one test image
 
     @classmethod
-    def of(cls, task: Task, data: ResidentImages) -> "Size":
-        net = task.net
-        kept: list[int] = []
-        layers = [module for module in net.modules() if isinstance(module, nn.Conv2d | nn.Linear)]
-        for layer in layers:
-            layer.register_forward_hook(lambda _layer, _inputs, output: kept.append(2 * output.numel()))
-        with FlopCounterMode(display=False) as counter, torch.no_grad():
-            net.eval()(torch.zeros(2, *data.image_shape))
-        return cls(counter.get_total_flops() / 2, len(layers), sum(kept) / 2, task.cost)
+    def of(cls, task: Task, data: Images) -> "Size":
+        counted = of_pass(task.net, lambda: task.probe(task.net, torch.zeros(2, *data.image_shape)), 2)
+        views = crops.count(data.views, data.image_shape[1]) if data.streams else 1
+        return cls(counted, parameters(task.net), task.cost, task.test_cost * views)
 
-    def seconds(self, config: Config, test_examples: int) -> float:
+    @property
+    def flops(self) -> float:
+        return 2 * self.counts.multiply_adds
+
+    @property
+    def activations(self) -> float:
+        """Numbers kept for the backward pass."""
+        return 2 * self.counts.activations
+
+    def seconds(self, config: Config, test_examples: int, other_passes: float) -> float:
         """On one GPU, or on one core."""
         # The backward pass costs twice the forward one; the test curve adds a tenth of a forward pass.
         training = 3.1 * self.passes * self.flops * config.batch_size * config.steps
-        testing = self.flops * test_examples
+        testing = self.flops * (self.test_passes * test_examples + other_passes)
         if hardware.accelerator(config.machine) == "cuda":
-            launches = GPU_SECONDS_PER_LAYER * self.layers * config.steps
+            launches = GPU_SECONDS_PER_LAYER * self.counts.layers * config.steps
             return START_SECONDS + max(launches, (training + testing) / GPU_FLOPS)
         rate = _core_flops(hardware.precision(config.machine.precision, "cpu"))
-        overhead = CPU_SECONDS_PER_LAYER * self.layers * config.steps
-        return START_SECONDS + overhead + training / rate + testing / _core_flops("fp32")
+        overhead = CPU_SECONDS_PER_LAYER * self.counts.layers * config.steps
+        return (
+            START_SECONDS
+            + overhead
+            + training / rate
+            + testing / _core_flops(hardware.precision(config.eval.precision, "cpu"))
+        )
 
     def bytes(self, config: Config) -> float:
-        return config.machine.devices * (START_BYTES + 6 * self.activations * config.device_batch)
+        return config.machine.devices * (START_BYTES + 24 * self.params + 6 * self.activations * config.device_batch)
 
 
 @cache

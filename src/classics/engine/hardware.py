@@ -29,12 +29,16 @@ def gpus() -> list[str]:
     return visible.split(",")[:count] if visible else [str(index) for index in range(count)]
 
 
-def check(machine: Machine) -> None:
-    if accelerator(machine) == "cuda" and len(gpus()) < machine.devices:
+def check_gpus(wanted: str, devices: int) -> None:
+    if (wanted == "cuda" or (wanted == "auto" and gpus())) and len(gpus()) < devices:
         raise UserError(
-            f"machine.devices={machine.devices} needs that many GPUs, and {len(gpus())} are visible. "
+            f"machine.devices={devices} needs that many GPUs, and {len(gpus())} are visible. "
             "Ask for fewer, or add machine.accelerator=cpu."
         )
+
+
+def check(machine: Machine) -> None:
+    check_gpus(machine.accelerator, machine.devices)
     if machine.compile is True and not has_compiler():
         raise UserError("machine.compile=true needs a C++ compiler and Python's headers. Install them, or drop it.")
 

@@ -24,10 +24,14 @@ class Job(Schema):
     seconds: float  # estimated, on one GPU or core
     bytes: float
     repays_compiling: bool
+    multiply_adds: int
+    notes: list[str] = []  # on its data
+    needs: list[Path] = []  # the runs of the same sweep whose weights it takes
+    stage: int = 0  # later than theirs
 
-    def show(self, step: int, note: str) -> None:
-        """For the progress bar, which may be drawn on another machine."""
-        write_json(self.folder / PROGRESS, {"step": step, "note": note}, durable=False)
+    def show(self, step: int, note: str, tested: tuple[int, int] | None = None) -> None:
+        """For the progress bar, which may be drawn on another machine. `tested` is images so far, and in all."""
+        write_json(self.folder / PROGRESS, {"step": step, "note": note, "tested": tested}, durable=False)
 
     @property
     def finished(self) -> bool:

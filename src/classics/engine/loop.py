@@ -4,22 +4,23 @@ import math
 import random
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
 from lightning import Callback, LightningModule, Trainer
 
 from classics import records
-from classics.data.resident import ResidentImages
+from classics.data.images import Images
 from classics.engine import build, checkpoint, hardware
 from classics.engine.curves import Curves
-from classics.engine.evaluation import evaluate
+from classics.engine.evaluation import Test
 from classics.engine.job import Diverged, Job
 from classics.engine.marks import Marks, passed
 from classics.engine.stopping import Stop, Stopped
 from classics.engine.tracking import Tracker
 from classics.engine.trainer import micro_batches_per_step
+from classics.tasks.task import Task
 
 MAX_STEPS_UNCHECKED = 50  # a NaN is noticed within this many steps
 GPU_STEPS_BETWEEN_VOTES = 20  # a vote among ranks waits for the device
@@ -39,9 +40,7 @@ def seed_noise(seed: int, step: int, part: int, device: torch.device) -> None:
 class Loop(Callback):
     """Counts steps itself, since Lightning sees a resumed run as a new, shorter one."""
 
-    def __init__(
-        self, job: Job, data: ResidentImages, stop: Stop, tracker: Tracker, finish: Callable[["Loop"], None]
-    ) -> None:
+    def __init__(self, job: Job, data: Images, stop: Stop, tracker: Tracker, finish: Callable[["Loop"], None]) -> None:
         self.job, self.config, self.data = job, job.config, data
         self.stop, self.tracker, self.finish = stop, tracker, finish
         self.schedule = build.schedule(self.config)
@@ -90,6 +89,7 @@ class Loop(Callback):
             return
         before, self.step = self.step, self.step + outputs["means"]["loss"].numel()
         self.stop.work_at_stake = True
+        cast(Task, task).after_step(self.step)
         last = self.step == self.config.steps
         test_due = passed(self.marks.tests, before, self.step) and not last
         row_due = last or test_due or passed(self.marks.rows, before, self.step)
@@ -122,10 +122,7 @@ class Loop(Callback):
         values = {"lr": self.groups[0][0]["lr"]}
         if test:
             precision = hardware.precision(self.config.machine.precision, task.device.type)
-            settings = self.config.eval
-            values |= evaluate(
-                task, self.data, precision, self.marks.curve_size, settings.on_train, settings.batch_size
-            )[0]
+            values |= Test(cast(Task, task), self.data, self.config.eval, precision).for_curve(self.marks.curve_size)
             self._clock = time.monotonic()
         row = self.curves.add_row(values)
         if trainer.is_global_zero:

@@ -13,7 +13,8 @@ from hydra.errors import HydraException
 from classics.errors import UserError
 
 MAX_RUNS = 10_000
-PATH_KEYS = ("out", "weights", "data.root")
+QUOTES = "'\""
+PATH_KEYS = ("out", "weights", "data.root", "images", "image", "bits", "eval.photo")
 
 Overrides = dict[str, str]  # by key, so that a later source replaces an earlier one
 
@@ -56,9 +57,11 @@ def expand(words: Sequence[str]) -> list[Overrides]:
 def _with_quoted_path(word: str) -> str:
     """Paths hold characters that the grammar reserves. Only a list of existing paths is a sweep."""
     key, _, value = word.partition("=")
-    if key not in PATH_KEYS or value in ("", "null") or value[0] in "'\"":
+    if key not in PATH_KEYS or value in ("", "null") or value[0] in QUOTES:
         return word
-    parts = value.split(",")
-    if key == "out" or not all(os.path.lexists(part.removeprefix("akamaster:")) for part in parts):
-        parts = [value]
-    return f"{key}=" + ",".join(map(quoted, parts))
+    is_list = key in ("weights", "images") and value[0] + value[-1] == "[]" and not os.path.lexists(value)
+    parts = (value[1:-1] if is_list else value).split(",")
+    if is_list:
+        return f"{key}=[{','.join(quoted(part.strip().strip(QUOTES)) for part in parts)}]"
+    exist = (part.startswith("hf:") or os.path.lexists(part.removeprefix("akamaster:")) for part in parts)
+    return f"{key}=" + ",".join(map(quoted, parts if key != "out" and all(exist) else [value]))

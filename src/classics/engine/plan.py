@@ -1,21 +1,30 @@
 """Turns configs into jobs. All that can be checked is checked here, before any training starts."""
 
+import math
 import re
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from classics import records
-from classics.data.resident import ResidentImages
-from classics.engine import build, cluster, measuring, provenance, user_code
+from classics.data.images import Contents, Images
+from classics.data.settings import Views
+from classics.engine import adopting, build, cluster, measuring, provenance, user_code
 from classics.engine.compiling import repays_compiling
 from classics.engine.compose import Composer
-from classics.engine.config import Config
+from classics.engine.config import MAX_STEPS, Config
 from classics.engine.cost import Size
+from classics.engine.creating import create
 from classics.engine.job import Job
 from classics.engine.overrides import Overrides, keyed, value_of
 from classics.errors import UserError
+from classics.pretrained.sources import open_source
 from classics.pretrained.trained import Trained
+
+PROTOCOL = {f"eval.{key}" for key in (*Views.model_fields, "timesteps", "steps", "images", "shots")}
 
 
 class Planner:
@@ -23,8 +32,9 @@ class Planner:
         self.composer, self.command = composer, command
         self.import_paths = [str(path.resolve()) for path in import_paths]
         user_code.make_importable(self.import_paths)
-        self._data: dict[str, ResidentImages] = {}
-        self._sizes: dict[str, Size] = {}
+        self.open = cache(open_source)
+        self._contents: dict[str, Contents] = {}
+        self._checked: dict[str, tuple[Size, str]] = {}
 
     def config(self, given: Overrides, own: Overrides) -> Config:
         """The config for `given`, noting how the user's `own` part of them changes the recipe."""
@@ -38,36 +48,49 @@ class Planner:
         changing = [key for key in own if key not in ("seed", "budget", "recipe") and _is_recipe_key(key)]
         changes = {}
         if changing:
-            before = _recipe(self.composer.config(_without(given, ["seed", *changing, "machine"])))
+            unchanged = keyed([f"recipe={config.recipe}"]) | _without(given, ["seed", *changing, "machine"])
+            before = _recipe(self.composer.config(unchanged))
             changes = {key: value for key, value in _recipe(config).items() if before.get(key) != value}
+        if config.weights:
+            adopting.adopt(config, given, self.sources(config)[0])
+            if "weights" in own and config.recipe:
+                changes["weights"] = ", ".join(
+                    each.published_as or each.file.parent.name for each in self.sources(config)
+                )
         config.origin = config.origin.model_copy(update={"command": self.command, "changes": changes})
         return config
 
-    def identify(self, config: Config, trained: Trained | None = None) -> str:
-        """Fingerprint the config's inputs, and return the hash that all its seeds share."""
-        config.fingerprint = provenance.fingerprint(config, self._read(config), trained)
+    def sources(self, config: Config) -> list[Trained]:
+        return [self.open(source) for source in config.sources]
+
+    def identify(self, config: Config) -> str:
+        """Complete the config from its inputs, and return the hash that all its seeds share."""
+        data = self._read(config)
+        if config.trains and not data.sizes[0]:
+            raise UserError(f"{data.root} has no training images.")
+        if not data.sizes[1]:
+            raise UserError(f"{data.root} has no test images. Add some, or with no val folder raise data.holdout.")
+        if config.epochs:
+            config.steps = min(MAX_STEPS, math.ceil(config.epochs * data.sizes[0] / config.batch_size))
+        config.fingerprint = provenance.fingerprint(config, data, self.sources(config))
         return records.digest(records.setting(config.model_dump()))
 
-    def _check_names(self, config: Config) -> None:
-        """What needs no data, so that a typo does not wait for a download."""
-        if str(config.model.get("_target_")).startswith("classics."):
-            build.create("model", config.model)
-
-    def job(self, config: Config, parent: Path, label: str, trained: Trained | None = None) -> Job:
-        if config.weights and not trained:
-            raise UserError("weights= is for `classics evaluate` and `classics sample`. Training starts from scratch.")
-        setting = self.identify(config, trained)
+    def job(self, config: Config, parent: Path, label: str, needs: Sequence[Job] = ()) -> Job:
+        if not config.model.get("_target_"):
+            open_source(None)
+        setting = self.identify(config)
         data = self._read(config)
-        if setting not in self._sizes:
-            net = build.net(config, data)
-            if trained:
-                build.load_weights(trained, net, data)
+        if setting not in self._checked:
+            net = build.net(config, data, self.sources(config))
             task = build.task(config, net, data)
             task.configure_optimizers()
-            measuring.check(config.measure, net)
+            measuring.check(config, net, data)
             build.schedule(config)
-            self._sizes[setting] = Size.of(task, data)
-        size = self._sizes[setting]
+            self._checked[setting] = Size.of(task, data), getattr(net, "adaptation", "")
+        size, adaptation = self._checked[setting]
+        if config.recipe:
+            notes = {"model": adaptation, "contents": " ".join(data.whole.notes)}
+            config.departures |= {key: text for key, text in notes.items() if text}
         mark = records.digest([setting, config.seed])
         slug = re.sub(r"[^\w.]+", "-", label.replace("=", ""), flags=re.ASCII).strip("-.")[:80]
         parent = parent.expanduser().resolve()
@@ -77,19 +100,31 @@ class Planner:
             folder=folder,
             label=label,
             import_paths=self.import_paths,
-            seconds=size.seconds(config, data.sizes[1]),
+            seconds=size.seconds(config, data.sizes[1] * max(1, len(needs)), measuring.passes(config, data)),
             bytes=size.bytes(config),
             repays_compiling=repays_compiling(config, size),
+            multiply_adds=size.counts.multiply_adds * max(1, len(needs)),
+            notes=list(data.whole.notes),
+            needs=[job.folder for job in needs],
+            stage=max((job.stage + 1 for job in needs), default=0),
         )
 
-    def _read(self, config: Config) -> ResidentImages:
+    def _read(self, config: Config) -> Images:
         """Each data set is read once, however many subsets of it the sweep takes."""
         data = build.data(config)
-        key = records.digest({key: config.data.get(key) for key in ("_target_", "root")})
-        if key not in self._data:
+        key = records.digest({key: config.data.get(key) for key in ("_target_", "root", "holdout")})
+        if key not in self._contents:
             self._check_names(config)
-        data.whole = self._data.setdefault(key, data).whole
+            self._contents[key] = data.whole
+        data.whole = self._contents[key]
+        build.adapt(data, config, self.sources(config))
         return data
+
+    def _check_names(self, config: Config) -> None:
+        """What needs no data, so that a typo does not wait for a download."""
+        if str(config.model.get("_target_")).startswith("classics."):
+            with torch.device("meta"):
+                create("model", config.model, **({"image_size": config.image_size} if config.image_size else {}))
 
 
 def _without(overrides: Overrides, keys: Sequence[str]) -> Overrides:
@@ -98,7 +133,8 @@ def _without(overrides: Overrides, keys: Sequence[str]) -> Overrides:
 
 
 def _is_recipe_key(key: str) -> bool:
-    return not records.is_incidental(key) and key.partition(".")[0] not in ("machine", "measure", "eval")
+    is_setting = not records.is_incidental(key) and key.partition(".")[0] not in ("machine", "measure", "eval")
+    return is_setting or key in PROTOCOL
 
 
 def _recipe(config: Config) -> dict[str, Any]:

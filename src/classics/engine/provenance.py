@@ -1,25 +1,31 @@
 """What went into a run: the content of its inputs, and the code that made it."""
 
+import hashlib
 import json
 import platform
 import shutil
 import subprocess
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from classics.data.resident import ResidentImages
+from classics.data.images import Images
+from classics.data.picture import read
 from classics.engine import user_code
 from classics.engine.config import Config
 from classics.pretrained.trained import Trained
 from classics.records import digest
 
 
-def fingerprint(config: Config, data: ResidentImages, trained: Trained | None) -> dict[str, str]:
-    """Hashes of the inputs that a config only names."""
+def fingerprint(config: Config, data: Images, sources: Sequence[Trained]) -> dict[str, str]:
+    """Hashes of the inputs that a config only names. Weights from another row are known by that row's settings."""
+    photo = config.eval.photo and Path(config.eval.photo).expanduser()
     hashes = {
         "data": digest(data.digest),
         "source": user_code.source_digest(user_code.targets(config.model_dump())),
-        "weights": trained and trained.digest,
+        "weights": " ".join(trained.digest for trained in sources),
+        "rows": config.fingerprint.get("rows"),
+        "photo": photo and hashlib.sha256(read(photo, photo.stat().st_size)).hexdigest(),
     }
     return {name: value for name, value in hashes.items() if value}
 

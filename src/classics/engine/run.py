@@ -7,15 +7,17 @@ import torch
 from torch import nn
 
 from classics import records
+from classics.analysis.counts import parameters
 from classics.engine import build, cluster, hardware, provenance
 from classics.engine.compiling import compile_step, should_compile
-from classics.engine.evaluation import evaluate
+from classics.engine.evaluation import Test
 from classics.engine.job import Diverged, Job
-from classics.engine.loop import Loop, seed_noise
+from classics.engine.loop import PROGRESS_SECONDS, Loop, seed_noise
 from classics.engine.measuring import Measurements
 from classics.engine.stopping import Stop
 from classics.engine.tracking import Tracker
 from classics.engine.trainer import make_trainer
+from classics.engine.trust import OUR_MODELS
 from classics.errors import UserError
 from classics.files import write_json
 from classics.pretrained import run_weights
@@ -36,15 +38,21 @@ def run(job: Job, stop: Stop) -> None:
 class _Run:
     def __init__(self, job: Job, tracker: Tracker) -> None:
         self.job, self.config, self.tracker = job, job.config, tracker
+        if unfinished := [folder.name for folder in job.needs if not (folder / records.RESULT).exists()]:
+            raise UserError(f"It takes its weights from {unfinished[0]}, which did not finish.")
+        named = [open_source(source) for source in self.config.sources]
+        sources = named or [run_weights.load(folder) for folder in job.needs]
         self.data = build.data(self.config)
-        self.net: nn.Module = build.net(self.config, self.data)
-        trained = open_source(self.config.weights) if self.config.weights else None
-        if trained:
-            build.load_weights(trained, self.net, self.data)
-        if provenance.fingerprint(self.config, self.data, trained) != self.config.fingerprint:
+        build.adapt(self.data, self.config, sources)
+        if provenance.fingerprint(self.config, self.data, named) != self.config.fingerprint:
             raise UserError("The data, weights or model source changed after the command began. Run it again.")
+        self.net: nn.Module = build.net(self.config, self.data, sources)
+        self.only_tests = bool(sources) and not self.config.steps
+        # With other classes and no training, the net is only there to be measured.
+        self.can_be_tested = not (self.only_tests and build.needs_new_head(self.config, self.data, sources))
         self.task = build.task(self.config, self.net, self.data)
-        self.measurements = Measurements(self.config.measure, self.net, self.data)
+        self.measurements = Measurements(self.config, self.net, self.data, job.folder)
+        self._shown_at = time.monotonic()
 
     def fit(self, stop: Stop) -> None:
         config = self.config
@@ -52,7 +60,7 @@ class _Run:
             self.tracker.start(records.Record.read(self.job.folder).rows)
             self.tracker.publish(self.data)
             return
-        if config.recipe:
+        if not self.only_tests:
             self.measurements.by_layer(torch.device("cpu"), "initial_")
         if should_compile(self.job):
             compile_step(config, self.task)
@@ -63,15 +71,22 @@ class _Run:
         config, device = self.config, self.task.device
         seed_noise(config.seed, config.steps, self.task.global_rank, device)
         precision = hardware.precision(config.eval.precision, device.type)
-        start = time.monotonic()
-        tested, count = evaluate(self.task, self.data, precision, None, config.eval.on_train, config.eval.batch_size)
-        test_rate = count / (time.monotonic() - start)
+        start, count = time.monotonic(), self.data.sizes[1] * self.can_be_tested
+        tested = Test(self.task, self.data, config.eval, precision, self._show).final() if count else {}
+        test_rate = count / (time.monotonic() - start) if count else None
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)
+        self.net.load_state_dict(self.task.tested.state_dict())
+        self.measurements.on_every_rank()
         if self.task.trainer.is_global_zero:
             self._record(loop, tested, count, loop.examples_per_second if config.steps else test_rate)
             self.tracker.publish(self.data)
         self.task.trainer.strategy.barrier()
+
+    def _show(self, done: int, total: int) -> None:
+        if self.task.trainer.is_global_zero and time.monotonic() - self._shown_at > PROGRESS_SECONDS:
+            self.job.show(self.config.steps, self.tracker.note, (done, total))
+            self._shown_at = time.monotonic()
 
     def _record(self, loop: Loop, tested: dict[str, float], count: int, rate: float | None) -> None:
         config, folder, device = self.config, self.job.folder, self.task.device
@@ -79,15 +94,18 @@ class _Run:
             loop.curves.rows[-1] |= tested
             loop.curves.write(folder / records.CURVES)
             self.tracker.log(loop.curves.rows[-1])
-        if config.steps or not config.recipe:
+        if config.steps or self.only_tests:
             self.measurements.by_layer(device)
-        self.measurements.latent(device)
-        if config.recipe:
+        if not self.only_tests:
             run_weights.save(self._trained())
+        self.measurements.after_training(device)
         result = {
             "format": records.FORMAT,
             "metrics": tested | loop.curves.final() | self.measurements.metrics(),
-            "params": sum(parameter.numel() for parameter in self.net.parameters() if parameter.requires_grad),
+            "params": parameters(self.net),
+            "multiply_adds": self.job.multiply_adds,
+            "depth": getattr(self.net, "depth", None) if config.model["_target_"] in OUR_MODELS else None,
+            "averaged_weights": bool(self.task.average),
             "steps": config.steps,
             "train_examples": self.data.sizes[0],
             "examples_evaluated": count,
@@ -105,11 +123,13 @@ class _Run:
                 "batch_norm_batch": config.device_batch,
             },
         }
-        write_json(folder / records.RESULT, result | self.measurements.save(folder))
+        write_json(folder / records.RESULT, result | self.measurements.save())
 
     def _trained(self) -> Trained:
         """A data set and a task are named like their modules, and like their files under conf/."""
         data, task = (type(part).__module__.rpartition(".")[2] for part in (self.data, self.task))
         mean, std = self.data.normalisation.mean, self.data.normalisation.std
         about = self.data.classes, self.data.image_shape, data, task, self.config.augment.pixels
-        return Trained(self.job.folder / records.WEIGHTS, self.net.state_dict(), self.config.model, mean, std, *about)
+        views = self.data.views.model_dump() | {"crops": self.data.views.crops or 1} if self.data.streams else {}
+        path = self.job.folder / records.WEIGHTS
+        return Trained(path, self.net.state_dict(), self.config.model, mean, std, *about, views)

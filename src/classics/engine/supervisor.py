@@ -8,14 +8,10 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 
 from classics import records
+from classics.engine.imports import KEEP_FREED_MEMORY
 from classics.engine.job import ENVIRONMENT_KEY, Job
 from classics.engine.stopping import GRACE_SECONDS, STOPPED
 from classics.engine.worker import record_failure
-
-# glibc hands large blocks back to the kernel at once, so each step would fault its activations in afresh.
-# Keep them instead, in huge pages. Other C libraries ignore this.
-_MALLOC = {"mmap_threshold": 1 << 30, "trim_threshold": 1 << 36, "hugetlb": 1}
-KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
 def supervise(job: Job, should_stop: Callable[[], bool], environment: Mapping[str, str]) -> None:

@@ -63,10 +63,12 @@ class Sweep:
         if not self.due:
             return
         with self._stopping_on_signals():
-            if self.launcher == "basic":
-                self._run_here(on_end)
-            else:
-                self._run_with_plugin()
+            for stage in sorted({job.stage for job in self.due}):
+                jobs = [job for job in self.due if job.stage == stage]
+                if self.launcher == "basic":
+                    self._run_here(jobs, on_end)
+                elif not self.signal:
+                    self._run_with_plugin(jobs)
 
     def _at_once(self) -> int:
         first = self.jobs[0].config
@@ -84,7 +86,7 @@ class Sweep:
             room = min(hardware.cores() // (devices * (first.machine.threads or 1)), by_memory)
         return max(1, min(room, len(self.jobs)))
 
-    def _run_here(self, on_end: Callable[[Job, Exception | None], None]) -> None:
+    def _run_here(self, jobs: list[Job], on_end: Callable[[Job, Exception | None], None]) -> None:
         slots: SimpleQueue[int] = SimpleQueue()
         for slot in range(self.at_once):
             slots.put(slot)
@@ -100,10 +102,10 @@ class Sweep:
                 slots.put(slot)
 
         with ThreadPoolExecutor(self.at_once) as pool:
-            list(pool.map(run, self.due))
+            list(pool.map(run, jobs))
 
-    def _run_with_plugin(self) -> None:
-        folder = self.due[0].folder.parent / ".hydra" / uuid.uuid4().hex[:8]
+    def _run_with_plugin(self, jobs: list[Job]) -> None:
+        folder = jobs[0].folder.parent / ".hydra" / uuid.uuid4().hex[:8]
         folder.mkdir(parents=True)
         stop_file = folder / "stop"
         parent = None if self.launcher == "submitit_slurm" else (socket.gethostname(), os.getpid())
@@ -114,7 +116,7 @@ class Sweep:
         HydraConfig.instance().set_config(config)
         launcher = Plugins.instance().instantiate_launcher(
             hydra_context=HydraContext(self.composer.loader, Callbacks(config)),
-            task_function=_Task(self.due, stop_file, parent),
+            task_function=_Task(jobs, stop_file, parent),
             config=config,
         )
 
@@ -123,7 +125,7 @@ class Sweep:
             stop_file.touch()
 
         threading.Thread(target=relay, daemon=True).start()
-        for outcome in launcher.launch([[f"+job={index}"] for index in range(len(self.due))], 0):
+        for outcome in launcher.launch([[f"+job={index}"] for index in range(len(jobs))], 0):
             _ = outcome.return_value  # raises what the launcher's task raised
 
     @contextmanager

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from classics import records
-from classics.data.resident import ResidentImages
+from classics.data.images import Images
 from classics.engine.job import Job
 from classics.errors import one_line
 from classics.files import read_json, write_json
@@ -48,7 +48,7 @@ class Tracker:
             with self._contained():
                 self.run.log({name: row[name] for name in row if name != "step"}, step=int(row["step"]), commit=True)
 
-    def publish(self, data: ResidentImages) -> None:
+    def publish(self, data: Images) -> None:
         """The finished run's numbers beside the paper's, its figures, and a sample of its images."""
         if not self.run:
             return
@@ -66,7 +66,7 @@ class Tracker:
             media: dict[str, Any] = {
                 f"figures/{name}": wandb.Image(image) for name, image in figures_of_run(record).items()
             }
-            sample = data.train[:SAMPLE_IMAGES]
+            sample = data.in_memory((data.train or data.test)[:SAMPLE_IMAGES])
             media["samples/train"] = [
                 wandb.Image(image.transpose(1, 2, 0), caption=data.classes[label])
                 for image, label in zip(sample.images, sample.labels, strict=True)

@@ -8,16 +8,31 @@ from classics.errors import UserError
 from classics.pretrained.trained import Trained
 
 # A file may name only these by itself. Any other class is code, which the user must ask for.
-OUR_MODELS = ("classics.models.resnet.CifarResNet", "classics.models.vae.VAE")
+OUR_MODELS = tuple(
+    f"classics.models.{name}"
+    for name in (
+        *("lenet.LeNet", "alexnet.AlexNet", "alexnet.FourLayerNet", "vgg.VGG", "googlenet.GoogLeNet"),
+        *("resnet.ResNet", "resnet.CifarResNet", "densenet.DenseNet", "bit.BiT", "vit.ViT", "vae.VAE", "ddpm.DDPM"),
+    )
+)
 
 
 def model_of(trained: Trained, asked: Spec) -> Spec:
-    asked = {key: value for key, value in asked.items() if value is not None}
-    model = trained.model | asked
+    model = merged(trained.model, asked, trained.name)
     for name in targets(model):
         if name not in (*OUR_MODELS, *targets(asked)):
             raise UserError(
-                f"{trained.file} is for the model {name}, and a file cannot have code imported by itself. "
+                f"{trained.name} is for the model {name}, and a file cannot have code imported by itself. "
                 f"If you trust that class, add {shlex.quote(f'model._target_={name}')}."
             )
     return model
+
+
+def merged(model: Spec, asked: Spec, source: str) -> Spec:
+    asked = {key: value for key, value in asked.items() if value is not None}
+    theirs, wanted = model.get("_target_"), asked.get("_target_")
+    if wanted in OUR_MODELS and theirs in OUR_MODELS and wanted != theirs:
+        raise UserError(
+            f"{source} holds a {str(theirs).rpartition('.')[2]}, and brings that model with it. Drop model=."
+        )
+    return model | asked

@@ -9,7 +9,7 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from classics.data.cifar10 import CIFAR10
+from classics.data.cifar10 import CLASSES
 from classics.errors import UserError
 from classics.pretrained.trained import Trained
 
@@ -34,7 +34,7 @@ def load(path: Path) -> Trained:
         ) from error
     model = {"_target_": "classics.models.resnet.CifarResNet", "depth": 6 * n + 2, "shortcut": "A"}
     mean, std = (torch.tensor(values).view(3, 1, 1) for values in (MEAN, STD))
-    return Trained(path, ours, model, mean, std, CIFAR10.classes, (3, 32, 32), "cifar10")
+    return Trained(path, ours, model, mean, std, CLASSES, (3, 32, 32), "cifar10")
 
 
 def _convert(theirs: dict[str, Tensor], n: int) -> dict[str, Tensor]:

@@ -24,6 +24,7 @@ def save(trained: Trained) -> None:
         "data": trained.data,
         "task": trained.task,
         "pixels": trained.pixels,
+        "views": trained.views,
     }
     tensors = {
         name: tensor.to("cpu", memory_format=torch.contiguous_format, copy=True).contiguous()
@@ -36,7 +37,7 @@ def save(trained: Trained) -> None:
 def load(folder: Path) -> Trained:
     path = folder if folder.suffix == ".safetensors" else folder / WEIGHTS
     if not path.is_file():
-        raise UserError(f"There is no file {path}. Give the folder of a finished run, or akamaster:FILE.")
+        raise UserError(f"There is no file {path}. Give the folder of a finished run, hf:REPO or akamaster:FILE.")
     try:
         with safe_open(path, "pt") as file:
             about = json.loads(file.metadata()["classics"])
@@ -44,7 +45,7 @@ def load(folder: Path) -> Trained:
         check_format(about, path)
         mean, std = torch.tensor(about["mean"]), torch.tensor(about["std"])
         classes, shape = tuple(map(str, about["classes"])), tuple(map(int, about["image_shape"]))
-        names = str(about["data"]), str(about["task"]), about["pixels"]
+        names = str(about["data"]), str(about["task"]), about["pixels"], dict(about.get("views", {}))
         return Trained(path, state, dict(about["model"]), mean, std, classes, shape, *names)
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError) as error:
         raise UserError(f"{path} is damaged, or was not written by classics ({error}).") from error

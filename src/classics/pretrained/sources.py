@@ -1,15 +1,39 @@
 """Opens the SOURCE of `weights=SOURCE`."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from classics.errors import UserError
-from classics.pretrained import akamaster, run_weights
+from classics.errors import UserError, one_line
+from classics.pretrained import run_weights
+from classics.pretrained.classifiers import from_timm, from_transformers
+from classics.pretrained.diffusers_unet import from_diffusers
+from classics.pretrained.hub import Repository
 from classics.pretrained.trained import Trained
 
 
 def open_source(source: str | None) -> Trained:
     if not source:
-        raise UserError("Say which weights to use: weights=RUN_FOLDER or weights=akamaster:FILE.")
+        raise UserError("Say which weights to use: weights=RUN_FOLDER, weights=hf:REPO or weights=akamaster:FILE.")
+    if source.startswith("hf:"):
+        return replace(_from_hub(Repository(source.removeprefix("hf:"))), published_as=source)
     if source.startswith("akamaster:"):
+        from classics.pretrained import akamaster  # it brings in Lightning, which predict and sample do without
+
         return akamaster.load(Path(source.removeprefix("akamaster:")).expanduser())
     return run_weights.load(Path(source).expanduser())
+
+
+def _from_hub(repository: Repository) -> Trained:
+    config = repository.json("config.json")
+    try:
+        if "pretrained_cfg" in config:
+            return from_timm(repository, config)
+        if "model_type" in config:
+            return from_transformers(repository, config)
+        if config.get("_class_name") == "UNet2DModel":
+            return from_diffusers(repository, config)
+    except UserError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RuntimeError) as error:
+        raise repository.unsupported(f"its files are not as expected ({one_line(error)})") from error
+    raise repository.unsupported("its config.json is not one of timm, transformers or diffusers")

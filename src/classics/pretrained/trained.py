@@ -1,7 +1,7 @@
 """What any source of weights provides."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,23 @@ class Trained:
     image_shape: tuple[int, ...]
     data: str  # the names of the data set and the task that it was trained on
     task: str = "classifier"
-    pixels: str | None = None  # grey or binary, for a generative model
+    pixels: str | None = None  # the recipe's augment.pixels
+    views: dict[str, Any] = field(default_factory=dict)  # its test protocol, if it has one
+    published_as: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.published_as or str(self.file)
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.file.read_bytes()).hexdigest()
+        with self.file.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    @cached_property
+    def content_hash(self) -> bytes:
+        """Of the tensors alone, so that it outlasts a change of the file around them."""
+        digest = hashlib.sha256()
+        for name in sorted(self.state):
+            digest.update(self.state[name].float().contiguous().numpy().data)
+        return digest.digest()

@@ -86,15 +86,19 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
     inequality = Inequality.parse(text)
     if obstacle := _obstacle(claim, [groups[label] for label in inequality.rows], groups):
         return Finding(*obstacle)
-    samples = {label: groups[label].values(claim.metric) for label in inequality.rows}
+    take = Group.values if claim.over == "seeds" else Group.sample
+    samples = {label: take(groups[label], claim.metric) for label in inequality.rows}
+    if not all(samples.values()):
+        return Finding("not run", f"{claim.metric} has no values by {claim.over}.")
     means = {label: f"{label} ({number(statistics.fmean(each), claim.metric)})" for label, each in samples.items()}
     seen = "".join(means.get(part, part) for part in re.split(r"( [<>+*-] )", text))
     if (fewest := min(map(len, samples.values()))) < MIN_SEEDS:
-        return Finding("inconclusive", f"{seen}: a test needs {MIN_SEEDS} seeds, and this has {fewest}.")
+        return Finding("inconclusive", f"{seen}: a test needs {MIN_SEEDS} {claim.over}, and this has {fewest}.")
+    seen += f", over {fewest} {claim.over}" * (claim.over != "seeds")
     terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
     p = Estimate.of(terms, inequality.constant).p_above_zero
     if p < LEVEL:
         return Finding("reproduced", f"{seen}: yes, {p_value(p)}.")
     if p > 1 - LEVEL:
         return Finding("contradicted", f"{seen}: no, the opposite holds, {p_value(1 - p)}.")
-    return Finding("inconclusive", f"{seen}: the seeds vary too much to tell, {p_value(p)}.")
+    return Finding("inconclusive", f"{seen}: the {claim.over} vary too much to tell, {p_value(p)}.")

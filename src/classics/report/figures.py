@@ -85,8 +85,11 @@ def figures_of_run(run: Record) -> dict[str, Image.Image]:
     label, result = f"seed {run.seed}", run.result or {}
     panels = {"curves": Panel(kind="curves", metrics=headline(result.get("metrics", ()))[::-1], rows=[label])}
     for kind, field in (("layers", "by_layer"), ("scatter", "points"), ("image", "images")):
-        for name in result.get(field, ()):
+        for name in filter(str.isidentifier, result.get(field, ())):
             panels[name] = Panel.model_validate({"kind": kind, "metrics": [name], "rows": [label]})
+    for name, points in result.get("points", {}).items():
+        if not name.isidentifier() and points:
+            panels[name] = Panel(kind="series" if len(points[0]) == 2 else "heat", metrics=[name], rows=[label])
     groups = {label: Group(label, [run])}
     drawn = {name: draw(Figure(caption=name, panels=[panel]), groups) for name, panel in panels.items()}
     return {name: Image.open(io.BytesIO(png)) for name, png in drawn.items() if png}

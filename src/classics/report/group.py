@@ -47,12 +47,25 @@ class Group:
         return "; ".join(words) or "finished"
 
     def values(self, metric: str) -> list[float]:
-        """One per finished seed. 'test/bound@1e5' is the curve's value after that many training examples."""
+        """One per finished seed.
+
+        'test/bound@1e5' is the curve's value after that many training examples. 'train/error<25' is the first step
+        at which the curve is under 25, or else the run's last: it would have taken at least that long.
+        """
+        name, _, level = metric.partition("<")
+        if level:
+            runs = (curve for run in self.runs if run.result and (curve := run.curve(name)))
+            return [next((step for step in curve if curve[step] < float(level)), max(curve)) for curve in runs]
         name, _, examples = metric.partition("@")
         if examples:
             curves = (run.curve(name, by_examples=True) for run in self.runs if run.result)
             return [curve[float(examples)] for curve in curves if float(examples) in curve]
         return [result["metrics"][metric] for result in self.results if metric in result["metrics"]]
+
+    def sample(self, metric: str) -> list[float]:
+        """The first finished seed's values by image, position or the like. Other seeds would repeat the same ones."""
+        values = self.results[0].get("samples", {}).get(metric, []) if self.results else []
+        return [value for value in values if value is not None]
 
     def mean(self, metric: str) -> float | None:
         return statistics.fmean(values) if (values := self.values(metric)) else None
@@ -62,6 +75,8 @@ class Group:
 
     def fact(self, key: str) -> Any:
         """A config value such as model.depth, or a recorded one such as params."""
+        if key in self.row.facts:
+            return self.row.facts[key]
         if self.runs and key in self.runs[0].setting:
             return self.runs[0].setting[key]
         return self.results[0].get(key) if self.results else None
@@ -80,6 +95,6 @@ class Group:
             return f"Needs the paper's recipe, and this changes {', '.join(self.changes)}."
         if least == "paper" and not all(result.get("official_data") for result in self.results):
             return "Needs the official data."
-        if least == "short" and self.changes.keys() & {"steps", "batch_size"}:
+        if least == "short" and self.changes.keys() & {"steps", "epochs", "batch_size"}:
             return "Needs the budget's own steps and batch size."
         return None

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import is_color_like
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator, StrMethodFormatter
+from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
 from classics.experiment import Panel
@@ -109,9 +109,12 @@ def _points(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     if places and min(places) > 0 and max(places) >= 10 * min(places):
         ax.set_xscale("log")
         ax.xaxis.set_minor_locator(NullLocator())
-    if len(places) <= 8:
+    is_vast = max(places, default=0) >= 1e5 and panel.x != "train_examples"
+    if len(places) <= 8 and not is_vast:
         ax.set_xticks(sorted(places))
-    ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,g}"))
+    ax.xaxis.set_major_formatter(
+        EngFormatter(sep="") if is_vast else StrMethodFormatter("{x:g}" if panel.x == "year" else "{x:,.10g}")
+    )
     if len(panel.lines) > 2 * MAX_LEGEND:
         ax.set_title(f"The first {2 * MAX_LEGEND} of {len(panel.lines)} lines", loc="right", fontsize=9)
     ax.set(xlabel=metric_name(panel.x), ylabel=metric_name(metric))
@@ -146,8 +149,7 @@ def _image(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
 
 def _scatter(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     """The first row's first finished seed's codes, by class, with the circle that holds 95% of the prior."""
-    found = (result.get("points", {}).get(panel.metrics[0]) for result in groups[panel.rows[0]].results)
-    if not (points := next(found, None)):
+    if not (points := _first_points(groups[panel.rows[0]], panel.metrics[0])):
         return {}
     x, y, classes = np.array(points, dtype=float).T
     ax.scatter(x, y, s=7, c=[f"C{int(label) % 10}" for label in classes], linewidths=0)
@@ -161,6 +163,46 @@ def _scatter(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     }
 
 
+def _series(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
+    """The first row's measured series, as lines or where an x repeats as dots, and published points as hollow marks."""
+    legend = {}
+    for index, metric in enumerate(panel.metrics):
+        if points := _first_points(groups[panel.rows[0]], metric):
+            has_repeats = len({x for x, _ in points}) < len(points)
+            (legend[metric_name(metric)],) = ax.plot(
+                *np.array(points, float).T, "." if has_repeats else ".-", color=f"C{index}"
+            )
+    for index, (name, published) in enumerate(panel.reference.items()):
+        color = "black" if legend else f"C{index}"
+        (legend[name],) = ax.plot(*zip(*published, strict=True), "o:", color=color, markerfacecolor="white")
+    if panel.log_x and legend:
+        ax.set_xscale("log")
+        ax.xaxis.set_major_formatter(COMPACT)
+    elif ax.dataLim.width > 2:
+        ax.locator_params(axis="x", integer=True)
+    ax.set(xlabel=metric_name(panel.x), ylabel=panel.y)
+    return legend
+
+
+def _heat(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
+    """Cells of x, y and a value from 0 to 1."""
+    if points := _first_points(groups[panel.rows[0]], panel.metrics[0]):
+        x, y, values = np.array(points, dtype=float).T
+        cells = np.full((int(y.max()) + 1, int(x.max())), np.nan)
+        cells[y.astype(int), x.astype(int) - 1] = values
+        ax.figure.colorbar(
+            ax.imshow(cells, "turbo", vmin=0, vmax=1, extent=(0.5, x.max() + 0.5, y.max() + 0.5, -0.5)), shrink=0.7
+        )
+        ax.locator_params(integer=True)
+    ax.set(xlabel=panel.x, ylabel=panel.y)
+    ax.grid(False)
+    return {}
+
+
+def _first_points(group: Group, metric: str) -> list[list[float]] | None:
+    return next((result.get("points", {}).get(metric) for result in group.results), None)
+
+
 KINDS: dict[str, Callable[[Axes, Panel, Mapping[str, Group]], Legend]] = {
     "curves": _curves,
     "layers": _layers,
@@ -168,4 +210,6 @@ KINDS: dict[str, Callable[[Axes, Panel, Mapping[str, Group]], Legend]] = {
     "bars": _bars,
     "image": _image,
     "scatter": _scatter,
+    "series": _series,
+    "heat": _heat,
 }

@@ -14,6 +14,7 @@ from classics.records import FORMAT
 from classics.report import figures, table
 from classics.report.assemble import Report
 from classics.report.statistics import LEVEL, MIN_SEEDS
+from classics.report.wording import NATS
 
 
 def write(report: Report, folder: Path) -> None:
@@ -60,7 +61,11 @@ def write(report: Report, folder: Path) -> None:
         "tally": Counter(claim["verdict"] for claim in claims),
         "headings": [heading for heading, _ in columns],
         "cells": list(zip(*(cells for _, cells in columns), strict=True)),
-        "errors": any(metric.endswith("/error") for metric in experiment.columns),
+        "errors": "train/error" in experiment.columns,
+        "nats": any(metric.partition("/")[2].partition("@")[0] in NATS for metric in experiment.columns),
+        "trained": any(run.config.get("steps") for run in report.runs) or not report.runs,
+        "by_item": _distinct(claim.over for claim in experiment.claims if claim.over != "seeds"),
+        "absent": {row["label"] for row in rows if row["status"] == "not run"},
         "has_paper": any(group.row.paper for group in report.groups.values()),
         "notes": {group.label: group.row.note for group in report.groups.values() if group.row.note},
         "failures": {
@@ -88,7 +93,9 @@ def _departures(report: Report) -> list[str]:
     if not all(result.get("official_data", True) for result in results):
         found.append("The data differs from the official set.")
     found += _distinct(text for run in report.runs for text in run.config.get("departures", {}).values())
-    if lower := _distinct({result.get("hardware", {}).get("precision") for result in results} - {"fp32"}):
+    if lower := _distinct(
+        {each.get("hardware", {}).get("precision") for each in results if each.get("steps")} - {"fp32"}
+    ):
         found.append(f"Training used {' and '.join(sorted(lower))} mixed precision, with the loss in fp32.")
     return found
 

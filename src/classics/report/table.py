@@ -5,11 +5,14 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
+from classics.files import inert
 from classics.records import flatten
 from classics.report.assemble import Report
 from classics.report.group import Group
 from classics.report.statistics import Estimate
 from classics.report.wording import metric_name, number
+
+MOST_ACROSS = 5  # with more metrics than this, each gets a line and each row a column
 
 
 def rows(report: Report) -> list[dict[str, Any]]:
@@ -59,20 +62,15 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> str:
     columns = list({key: None for row in flat for key in row})
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(row.get(key)) for key in columns] for row in flat)
+    writer.writerow(map(inert, columns))
+    writer.writerows([inert(row.get(key)) for key in columns] for row in flat)
     return text.getvalue()
-
-
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
-    if isinstance(cell, float):
-        return float(f"{cell:.6g}")
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
     """Columns, each with its heading. Those that would be empty are left out."""
+    if len(metrics) > MOST_ACROSS:
+        return _metric_by_line(rows, metrics)
     columns = [("Net", [row["label"] for row in rows])]
     columns.append(("Parameters", [f"{row['params']:,}" if row["params"] else "" for row in rows]))
     for metric in metrics:
@@ -84,6 +82,15 @@ def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tup
             columns.append(("Against baseline (95% CI)", [_difference(row, metric) for row in rows]))
     columns.append(("Seeds", [str(row["seeds"]) if row["status"] != "not run" else "" for row in rows]))
     columns.append(("Status", ["" if row["status"] == "finished" else row["status"] for row in rows]))
+    return [(heading, cells) for heading, cells in columns if any(cells)]
+
+
+def _metric_by_line(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
+    columns = [("Measure", [metric_name(metric) for metric in metrics])]
+    for row in rows:
+        status = "" if row["status"] == "finished" else row["status"]
+        columns.append((row["label"], [_ours(row["metrics"][metric], metric) or status for metric in metrics]))
+        columns.append(("Paper", [_paper(row["metrics"][metric]) for metric in metrics]))
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
 

@@ -24,6 +24,7 @@ class LatentTask(Task):
     """A step of these nets takes a millisecond or two, so Lightning is entered once for a `stride` of them."""
 
     stride: ClassVar[int] = 25
+    pixels = ("grey", "binary")
 
     def __init__(self, net: nn.Module, optimizer: MakeOptimizer, train_examples: int, scores: Sequence[Score]) -> None:
         super().__init__(net, optimizer)

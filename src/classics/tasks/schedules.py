@@ -1,7 +1,9 @@
 """Learning-rate schedules: pure functions of the step, so a resumed run cannot drift."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from classics.errors import UserError
 
@@ -28,4 +30,40 @@ class StepDecay:
         factor = 0.1 ** sum(step >= round(drop * self.steps) for drop in self.drops)
         if step < self.hold_steps:
             return min(factor, 0.1)
-        return factor * min(1.0, (step + 1) / max(1.0, self.ramp * self.steps))
+        return factor * _rise(step, self.ramp * self.steps)
+
+
+@dataclass(frozen=True)
+class Staircase:
+    """The rate is multiplied by `factor` after each share `every` of the run (GoogLeNet, section 6)."""
+
+    steps: int
+    factor: float
+    every: float
+    ramp: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (0 < self.factor <= 1 and 0 < self.every <= 1):
+            raise UserError("schedule.factor and schedule.every must be above 0, and at most 1.")
+
+    def __call__(self, step: int) -> float:
+        return self.factor ** (step // max(1, round(self.every * self.steps))) * _rise(step, self.ramp * self.steps)
+
+
+@dataclass(frozen=True)
+class WarmUp:
+    """A linear rise over `warm_up` steps, then a fall to zero at the run's end, or none (ViT and DDPM)."""
+
+    steps: int
+    warm_up: int
+    decay: Literal["none", "linear", "cosine"]
+
+    def __call__(self, step: int) -> float:
+        if step < self.warm_up:
+            return _rise(step, self.warm_up)
+        done = (step - self.warm_up) / max(1, self.steps - self.warm_up)
+        return {"none": 1.0, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}[self.decay]
+
+
+def _rise(step: int, length: float) -> float:
+    return min(1.0, (step + 1) / max(1.0, length))

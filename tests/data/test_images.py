@@ -7,11 +7,13 @@ from torchvision.transforms.v2 import functional as reference
 
 from classics.data.augment import crop_and_mirror
 from classics.data.digits import Digits
-from classics.data.resident import ResidentImages, Split, balanced_order
+from classics.data.images import Images
+from classics.data.settings import Augment
+from classics.data.split import Split, balanced_order
 from classics.errors import UserError
 
 
-class Numbered(ResidentImages):
+class Numbered(Images):
     """Each label is the index of its example."""
 
     def read(self):
@@ -36,7 +38,7 @@ def test_batched_augmentation_is_torchvisions_image_by_image(pad, height, width,
 
 
 def test_every_image_gets_its_own_draw_from_the_whole_range():
-    draws = next(Digits(batch_size=1200, pad=4, mirror=True)._draws(torch.device("cpu")))
+    draws = next(Digits(batch_size=1200, augment=Augment(pad=4, mirror=True))._draws(torch.device("cpu")))
     assert len({tuple(row) for row in draws[:, 1:3].tolist()}) == 81
     assert 0.45 < draws[:, 3].float().mean() < 0.55
 
@@ -65,7 +67,7 @@ def test_an_impossible_size_is_refused(size):
 
 @given(st.integers(1, 120), st.integers(0, 11))
 def test_a_resumed_stream_continues_the_whole_one(batch_size, start):
-    whole, resumed = (Numbered(steps=12, batch_size=batch_size, pad=2, mirror=True) for _ in range(2))
+    whole, resumed = (Numbered(steps=12, batch_size=batch_size, augment=Augment(pad=2, mirror=True)) for _ in range(2))
     resumed.steps = range(start, 12)
     torch.testing.assert_close(list(resumed.train_batches()), list(whole.train_batches())[start:], rtol=0, atol=0)
 
@@ -96,7 +98,7 @@ def test_the_mean_is_per_pixel_and_from_the_images_trained_on():
 
 @pytest.mark.parametrize("resample", [True, False])
 def test_binary_pixels_are_one_as_often_as_they_are_bright(resample):
-    data = Numbered(steps=400, batch_size=50, pixels="binary", resample=resample)
+    data = Numbered(steps=400, batch_size=50, augment=Augment(pixels="binary", resample=resample))
     images, indices = joined(data.train_strides(25))
     means = torch.stack([images[indices == index].mean(0) for index in range(50)])
     assert images.unique().tolist() == [0, 1]
@@ -108,5 +110,7 @@ def test_binary_pixels_are_one_as_often_as_they_are_bright(resample):
 
 
 def test_all_seeds_are_scored_on_the_same_binary_images():
-    first, second = (Digits(seed=seed, pixels="binary", test_size=size).test for seed, size in ((0, 9), (1, 50)))
+    first, second = (
+        Digits(seed=seed, augment=Augment(pixels="binary"), test_size=size).test for seed, size in ((0, 9), (1, 50))
+    )
     assert np.array_equal(first.images, second.images[:9])

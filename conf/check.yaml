@@ -1,0 +1,4 @@
+# Read a whole data set, and name what is wrong with it.
+defaults:
+  - data: folder
+  - _self_

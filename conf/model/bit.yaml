@@ -1,0 +1,3 @@
+_target_: classics.models.bit.BiT
+blocks: [3, 4, 6, 3]  # by stage
+width: 1.0

@@ -1,0 +1,2 @@
+_target_: classics.models.alexnet.FourLayerNet
+activation: relu  # or tanh

@@ -1,0 +1,1 @@
+_target_: classics.models.lenet.LeNet

@@ -1,0 +1,84 @@
+"""DDPM's variational bound (eq. 5) in bits per dimension, and its rate against distortion (section 4.3)."""
+
+import math
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+import torch
+from scipy.interpolate import PchipInterpolator
+from torch import Tensor
+
+from classics.analysis.measurement import Measurement
+from classics.models.ddpm import DDPM
+
+BITS = 1 / math.log(2)
+EXTRA_KNOTS = (0.002, 0.004, 0.008, 0.016, 0.032, 0.06, 0.14, 1)  # as shares of T, between Table 4's times
+
+
+def strata(T: int, count: int | None) -> list[range]:
+    """The times 2 to T in `count` runs. They lengthen geometrically, since the terms are largest at small t."""
+    count = min(count or T, T - 1)
+    edges = [2]
+    for left in range(count, 0, -1):
+        edges.append(min(T + 2 - left, max(edges[-1] + 1, round(edges[-1] * ((T + 1) / edges[-1]) ** (1 / left)))))
+    return [range(start, stop) for start, stop in pairwise(edges)]
+
+
+def bits_per_dim(net: DDPM, x0: Tensor, timesteps: int | None = None) -> tuple[Tensor, Tensor]:
+    """By image: the rate L_1 + ... + L_T, and the decoder's L_0.
+
+    With `timesteps`, each image draws one time from each of that many strata, so the sum stays unbiased.
+    """
+    rate = net.process.prior_term(x0).mean((1, 2, 3))
+    for times in strata(net.process.T, timesteps):
+        t = torch.randint(times.start, times.stop, (len(x0),), device=x0.device)
+        rate += len(times) * net.bound_term(x0, t, torch.randn_like(x0))[0]
+    return BITS * rate, BITS * net.bound_term(x0, torch.ones_like(t), torch.randn_like(x0))[0]
+
+
+def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
+    """By image, on the 0 to 255 scale."""
+    return (127.5 * (estimate - x0)).square().mean((1, 2, 3))
+
+
+@torch.no_grad()
+def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Measurement:
+    """Table 4: the bits per dimension that deliver x_t, and the RMSE of eq. 15's estimate from it.
+
+    Its column 900 is t = 101. The terms are measured at 18 times, and interpolated between those on log-log axes.
+    By image: `early_gain` is the share of the fall in RMSE that comes by column 900, and `early_bits` that of the rate.
+    """
+    T = net.process.T
+    table = {column: T + 1 - round(column * T / 1000) for column in range(100, 1001, 100)}
+    knots = sorted({2, *table.values(), *(max(2, round(share * T)) for share in EXTRA_KNOTS)})
+    found = []
+    for x0, _ in batches:
+        with torch.autocast(x0.device.type, enabled=False):
+            passes = (net.bound_term(x0, x0.new_full((len(x0),), t).long(), torch.randn_like(x0)) for t in knots)
+            by_knot = torch.stack([torch.stack([term, squared_error(x0, estimate)]) for term, estimate in passes], 2)
+        found.append((*by_knot, net.process.prior_term(x0).mean((1, 2, 3))))
+    terms, errors, prior = (torch.cat(each).double().cpu().numpy() for each in zip(*found, strict=True))
+
+    curve = PchipInterpolator(np.log(knots[1:]), np.log(terms[:, 1:].clip(1e-30)), axis=1)
+    from_the_top = np.column_stack([prior, np.exp(curve(np.log(np.arange(T, 1, -1))))]).cumsum(1)
+    rates = BITS * from_the_top[:, [T - t for t in knots]]  # (N, knots)
+    rate, rmse = rates.mean(0), np.sqrt(errors.mean(0))
+    summary = {f"rate_{column}": rate[knots.index(t)] for column, t in table.items()}
+    summary |= {f"rmse_{column}": rmse[knots.index(t)] for column, t in table.items()}
+    early, own = knots.index(table[900]), np.sqrt(errors)
+    samples = {
+        "early_gain": (own[:, -1] - own[:, early]) / (own[:, -1] - own[:, 0]),
+        "early_bits": rates[:, early] / rates[:, 0],
+    }
+    series = {
+        "rmse_by_step": np.column_stack([T + 1 - np.array(knots), rmse]),
+        "rate_by_step": np.column_stack([T + 1 - np.array(knots), rate]),
+        "rmse_by_rate": np.column_stack([rate, rmse]),
+        "ideal": np.column_stack([rate * math.prod(net.image_shape) / 8, rmse])[rmse < 60],
+    }
+    return Measurement(
+        summary,
+        series={name: each.tolist() for name, each in series.items()},
+        samples={name: each.tolist() for name, each in samples.items()},
+    )

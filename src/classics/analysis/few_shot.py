@@ -1,0 +1,36 @@
+"""The ViT paper's linear few-shot score (section 4.1): ridge regression from frozen features to ±1 targets."""
+
+from collections.abc import Iterable, Iterator
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from classics.analysis.measurement import Measurement
+
+Batches = Iterable[tuple[Tensor, Tensor]]
+RIDGE = 1.0  # times the number of features, which are standardised. The paper gives no value
+
+
+@torch.no_grad()
+def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measurement:
+    x, labels = map(torch.cat, zip(*_features(net, shot_batches), strict=True))
+    mean, std = x.mean(0), x.std(0, correction=0) + 1e-5
+    x, y = (x - mean) / std, 2.0 * F.one_hot(labels).double() - 1
+    penalty = RIDGE * x.shape[1] * torch.eye(x.shape[1], device=x.device)
+    weights = torch.linalg.solve(x.T @ x + penalty, x.T @ y)
+    wrong = [
+        ((features - mean) / std @ weights + y.mean(0)).argmax(1) != truth
+        for features, truth in _features(net, batches)
+    ]
+    return Measurement({"error": 100 * torch.cat(wrong).double().mean().item()})
+
+
+def _features(net: nn.Module, batches: Batches) -> Iterator[tuple[Tensor, Tensor]]:
+    """What the last linear layer reads."""
+    seen: list[Tensor] = []
+    head = [layer for layer in net.modules() if isinstance(layer, nn.Linear)][-1]
+    with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+        for images, labels in batches:
+            net(images)
+            yield seen.pop().double(), labels

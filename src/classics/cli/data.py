@@ -1,0 +1,20 @@
+"""`classics data check`"""
+
+from argparse import Namespace
+
+from classics.cli import using
+from classics.cli.terminal import printable, say
+from classics.engine.checking import Checking, Inspection
+
+
+def main(arguments: Namespace) -> int:
+    faults = 0
+    for config in using.configs("check", Checking, arguments):
+        inspection = Inspection(config)
+        for fault in inspection.faults():
+            faults += 1
+            say(printable(fault), style="red")
+        for line in inspection.summary():
+            say(printable(line))
+    say(f"{faults:,} fault{'s' * (faults != 1)}." * (not arguments.cfg))
+    return int(faults > 0)

@@ -1,0 +1,49 @@
+"""What the commands that use trained weights in their own process have in common."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import yaml
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+from classics.cli.terminal import ERR
+from classics.engine import user_code
+from classics.engine.compose import Composer, resolved
+from classics.engine.overrides import Overrides, expand
+from classics.errors import UserError
+from classics.schema import Schema, checked
+
+S = TypeVar("S", bound=Schema)
+
+
+def combinations(arguments: Namespace) -> list[Overrides]:
+    sweep = expand(arguments.overrides)
+    if len(sweep) > 1 and not arguments.multirun:
+        raise UserError("Several values for one key make a sweep. Add -m to run it.")
+    return sweep
+
+
+def import_paths(arguments: Namespace, *others: Path) -> list[Path]:
+    return [*others, Path.cwd(), *arguments.config_dir]
+
+
+def configs(name: str, kind: type[S], arguments: Namespace) -> list[S]:
+    """Those to carry out: none with --cfg, which only prints them."""
+    composer = Composer(name, arguments.config_dir)
+    user_code.make_importable(map(str, import_paths(arguments)))
+    found = [checked(kind, resolved(composer.raw(own))) for own in combinations(arguments)]
+    if arguments.cfg:
+        print(yaml.safe_dump_all((config.model_dump() for config in found), sort_keys=False), end="")
+    return [] if arguments.cfg else found
+
+
+@contextmanager
+def bar(what: str, total: int, done: int = 0, shown: bool = True) -> Iterator[Callable[[float], None]]:
+    columns = TextColumn(what), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), TextColumn("left")
+    settings = {"transient": True, "redirect_stdout": False, "disable": not (shown and ERR.is_terminal)}
+    with Progress(*columns, console=ERR, refresh_per_second=2, **settings) as progress:  # type: ignore[arg-type]
+        task = progress.add_task("", total=total, completed=done)
+        yield lambda amount: progress.advance(task, amount)

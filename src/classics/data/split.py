@@ -1,0 +1,72 @@
+"""Labelled images in memory, and subsets of them."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+from PIL import Image
+
+from classics.data.picture import Picture
+from classics.errors import UserError
+
+SUBSET, EPOCH, PIXELS, CROPS = range(4)  # separate random streams under one seed
+
+
+class Examples(Protocol):
+    """A split, in memory or in files."""
+
+    @property
+    def labels(self) -> np.ndarray: ...
+    @property
+    def digest(self) -> str: ...
+    def picture(self, index: int) -> Picture: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, which: slice | np.ndarray) -> Self: ...
+
+
+@dataclass(frozen=True)
+class Split:
+    images: np.ndarray  # (N, C, H, W) uint8
+    labels: np.ndarray  # (N,) integers
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies the content, whatever files it came in."""
+        digest = hashlib.sha256(np.ascontiguousarray(self.images).data)
+        digest.update(self.labels.tobytes())
+        return digest.hexdigest()
+
+    def picture(self, index: int) -> Picture:
+        return Picture(Image.fromarray(np.squeeze(self.images[index].transpose(1, 2, 0))))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __getitem__(self, which: slice | np.ndarray) -> "Split":
+        return Split(self.images[which], self.labels[which])
+
+
+def turns(labels: np.ndarray) -> np.ndarray:
+    """For each example, how many of its class come before it."""
+    by_class = np.argsort(labels, kind="stable")
+    found = np.empty(len(labels), dtype=int)
+    found[by_class] = np.arange(len(labels)) - np.searchsorted(labels[by_class], labels[by_class])
+    return found
+
+
+def balanced_order(labels: np.ndarray, seed: int) -> np.ndarray:
+    """An order in which every prefix is as class-balanced as the labels allow."""
+    shuffled = np.random.default_rng([seed, SUBSET]).permutation(len(labels))
+    return shuffled[np.argsort(turns(labels[shuffled]), kind="stable")]
+
+
+def subset_size(key: str, wanted: int | float | None, available: int) -> int:
+    """A count, or a share if it is a decimal number up to 1.0."""
+    if wanted is None:
+        return available
+    size = round(wanted * available) if isinstance(wanted, float) and 0 < wanted <= 1 else wanted
+    if not 1 <= size <= available or size != int(size):
+        raise UserError(f"{key}={wanted} is out of range. Choose a whole number from 1 to {available}.")
+    return int(size)

@@ -1,0 +1,52 @@
+"""What the commands that use trained weights without a data set have in common."""
+
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+import torch
+from pydantic import Field, PositiveInt
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from classics.engine import hardware, nets
+from classics.engine.config import Precision, Spec
+from classics.pretrained.sources import open_source
+from classics.pretrained.trained import Trained
+from classics.schema import Schema
+
+
+class Hardware(Schema):
+    accelerator: Literal["auto", "cpu", "cuda"]
+    precision: Precision = "fp32"
+    devices: PositiveInt = 1
+
+    def device(self, index: int = 0) -> torch.device:
+        hardware.check_gpus(self.accelerator, self.devices)
+        on_gpu = self.accelerator != "cpu" and hardware.gpus()
+        return torch.device("cuda", index) if on_gpu else torch.device("cpu")
+
+    @property
+    def arithmetic(self) -> str:
+        return hardware.precision(self.precision, self.device().type)
+
+
+class Use(Schema):
+    weights: str | Annotated[list[str], Field(min_length=1, max_length=64)] | None
+    model: Spec
+    machine: Hardware
+
+    def sources(self) -> list[Trained]:
+        return [open_source(each) for each in (self.weights if isinstance(self.weights, list) else [self.weights])]
+
+
+def ready(
+    sources: Sequence[Trained], use: Use, device: torch.device, image_shape: tuple[int, ...] | None = None
+) -> Any:
+    """The net on its device, with each batch norm that follows a convolution folded into it."""
+    net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
+    for pair in [each for each in net.modules() if type(each) is nn.Sequential and len(each) > 1]:
+        if type(pair[0]) is nn.Conv2d and type(pair[1]) is nn.BatchNorm2d and pair[1].track_running_stats:
+            pair[0], pair[1] = fuse_conv_bn_eval(pair[0], pair[1]), nn.Identity()
+    if all(str(each.model.get("_target_")).startswith("classics.") for each in sources):
+        nets.lay_out(net, torch.channels_last)
+    return net.to(device)

@@ -1,0 +1,66 @@
+"""`measure=[quality]`: draws a DDPM's samples into its run folder, and scores them against the training set."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import torch.distributed as dist
+from PIL import Image
+
+from classics.analysis.measurement import Measurement
+from classics.data.download import Remote, fetch
+from classics.data.images import Images, data_folder
+from classics.data.threads import chunks
+from classics.engine import drawing, hardware
+from classics.engine.config import Config
+from classics.engine.evaluation import ranks
+
+PAPER_SAMPLES = 50_000
+BATCH = 50
+INCEPTION = Remote(
+    "weights-inception-2015-12-05-6726825d.pth",
+    100_000_000,
+    "6726825d0af5f729cebd5821db510b11b1cfad8faad88a03f1befd49fb9129b2",
+)
+MIRRORS = ("https://github.com/toshas/torch-fidelity/releases/download/v0.2.0",)
+
+
+def inception_weights() -> Path:
+    """Only the file with this hash will do: other features give numbers that are not FID."""
+    return fetch(INCEPTION, data_folder(), MIRRORS)
+
+
+def draw(net: Any, config: Config, count: int, folder: Path) -> None:
+    """Each rank draws its share. Samples that are there from an interrupted run are kept."""
+    device = next(net.parameters()).device
+    order = drawing.Order(
+        count, config.seed, config.eval.steps, "ddpm", hardware.precision(config.eval.precision, device.type)
+    )
+    drawing.draw(net, net.image_shape, order, folder / "samples", *ranks())
+    if dist.is_initialized():
+        dist.barrier()
+
+
+def quality(net: Any, config: Config, data: Images, folder: Path, count: int) -> Measurement:
+    """The scores keep their plain names only under the paper's protocol, so that no others meet its numbers."""
+    from classics.analysis import quality
+
+    device = next(net.parameters()).device
+    inception = quality.inception(inception_weights()).to(device)
+    real = data.in_memory(data.train).images
+
+    def drawn(indices: range) -> np.ndarray:
+        files = (Image.open(drawing.file_of(folder / "samples", index)) for index in indices)
+        return np.stack([np.atleast_3d(np.asarray(file)) for file in files]).transpose(0, 3, 1, 2)
+
+    def features(pixels: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+        with torch.autocast(device.type, enabled=False):
+            return quality.extract(inception, torch.from_numpy(pixels).to(device))
+
+    ours = (features(drawn(indices)) for indices in chunks(count, BATCH))
+    scores = quality.scores(ours, (features(real[indices])[0] for indices in chunks(len(real), BATCH)))
+    whole_chain = config.eval.steps in (None, net.process.T)
+    as_published = count == PAPER_SAMPLES and whole_chain and len(real) == len(data.whole.train)
+    suffix = "" if as_published else "_not_comparable"
+    return Measurement({name + suffix: value for name, value in scores.items()} | {"samples": count})
