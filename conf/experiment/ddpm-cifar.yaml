@@ -1,0 +1,33 @@
+title: Does a diffusion model reach the paper's sample quality and likelihood on CIFAR-10?
+source: Ho, Jain and Abbeel, "Denoising Diffusion Probabilistic Models" (arXiv 2006.11239), Table 1
+about: >-
+  A DDPM learns to undo a little noise at a time, and draws an image by starting from pure noise. FID compares 50,000 of
+  its samples with the training set, and lower is better. Bits per dimension bound how well it could compress test images.
+departure: Only the paper's budget scores samples by FID. The others show a grid of them.
+
+set: [recipe=ddpm_cifar, eval.on_train=true, "measure=[generated]", eval.precision=auto]
+seeds: [0]
+columns: [test/bits_per_dim, train/bits_per_dim, quality/fid, quality/inception_score]
+
+rows:
+  simple loss: {set: [task.loss=simple], paper: {quality/fid: 3.17, quality/inception_score: 9.46, test/bits_per_dim: 3.75, train/bits_per_dim: 3.72}}
+  full bound:  {set: [task.loss=bound], paper: {quality/fid: 13.51, quality/inception_score: 7.67, test/bits_per_dim: 3.70, train/bits_per_dim: 3.69}}
+
+budgets:
+  paper: {cost: 1 year, set: ["measure=[generated,quality]"]}
+  short: {cost: 30 minutes}
+  demo:  {cost: 1 minute}
+  smoke: {}
+
+claims:
+  - {text: The simple loss reaches the paper's FID., source: Table 1, metric: quality/fid, matches: [simple loss], tolerance: 0.3}
+  - {text: It reaches the paper's Inception score., source: Table 1, metric: quality/inception_score, matches: [simple loss], tolerance: 0.3}
+  - {text: Both losses reach the paper's test bits per dimension., source: Table 1, metric: test/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
+  - {text: "They reach its training bits per dimension, which are hardly lower.", source: Table 1, metric: train/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
+
+figures:
+  samples:
+    caption: Samples from the averaged weights.
+    panels:
+      - {kind: image, metrics: [generated], title: Simple loss, rows: [simple loss]}
+      - {kind: image, metrics: [generated], title: Full bound, rows: [full bound]}

@@ -1,0 +1,49 @@
+title: Does a ViT need more data than a ResNet?
+source: After Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), section 4.3, Figs. 3 and 4
+about: >-
+  A convolution has locality built in, and a transformer must learn it. The paper finds that ResNets win on small training
+  sets, and that ViTs overtake them somewhere between 9 and 90 million images. That needs its private JFT-300M. Here a ViT, a
+  hybrid with a ResNet stem, and a ResNet of like cost train on 2%, 10% and all of a public set. So the paper's small-data end can
+  be checked, and its trend, but none of its numbers and not the crossing itself.
+departure: >-
+  Every size gets the same steps and settings, as in Fig. 4, and each seed draws its own subsets. Errors are those of the last
+  step on the same task, where the paper takes the best few-shot score on another. On CIFAR-10 each net has 20 to 23 million multiply-adds.
+
+set: [recipe=vit_cifar]
+columns: [test/error, train/error]
+
+rows:
+  ViT 2%:      {set: [model=vit, model.size=micro, data.train_size=0.02], color: C0}
+  ViT 10%:     {set: [model=vit, model.size=micro, data.train_size=0.1], color: C1}
+  ViT 100%:    {set: [model=vit, model.size=micro, data.train_size=null], color: C2}
+  hybrid 2%:   {set: [model=vit, model.size=nano, "model.hybrid=[1,1]", model.hybrid_width=0.25, data.train_size=0.02], color: C0}
+  hybrid 10%:  {set: [model=vit, model.size=nano, "model.hybrid=[1,1]", model.hybrid_width=0.25, data.train_size=0.1], color: C1}
+  hybrid 100%: {set: [model=vit, model.size=nano, "model.hybrid=[1,1]", model.hybrid_width=0.25, data.train_size=null], color: C2}
+  ResNet 2%:   {set: [model=bit, "model.blocks=[1,1,1]", model.width=0.25, data.train_size=0.02], color: C0}
+  ResNet 10%:  {set: [model=bit, "model.blocks=[1,1,1]", model.width=0.25, data.train_size=0.1], color: C1}
+  ResNet 100%: {set: [model=bit, "model.blocks=[1,1,1]", model.width=0.25, data.train_size=null], color: C2}
+
+budgets:
+  paper: {cost: 2 days}
+  short: {cost: 30 minutes}
+  demo:  {cost: 3 minutes}
+  smoke: {seeds: [0], rows: [ViT 2%, hybrid 2%, ResNet 2%]}
+
+claims:
+  - {text: "With little data, the ResNet beats the ViT.", source: Fig. 4, metric: test/error, holds: [ResNet 2% < ViT 2%, ResNet 10% < ViT 10%], least_budget: short}
+  - {text: The ResNet's lead shrinks as the data grows., source: Figs. 3 and 4, metric: test/error, holds: [ViT 100% - ResNet 100% < ViT 2% - ResNet 2%], least_budget: short}
+  - {text: More data helps the ViT., source: Fig. 4, metric: test/error, holds: [ViT 10% < ViT 2%, ViT 100% < ViT 10%], least_budget: short}
+  - {text: "At a small budget, the hybrid beats the pure ViT.", source: Fig. 5, metric: test/error, holds: [hybrid 100% < ViT 100%], least_budget: short}
+
+figures:
+  fig4:
+    caption: After Fig. 4. Test error (left) and training error (right) against the size of the training set.
+    panels:
+      - kind: points
+        x: train_examples
+        metrics: [test/error]
+        lines: &lines
+          ViT: [ViT 2%, ViT 10%, ViT 100%]
+          hybrid: [hybrid 2%, hybrid 10%, hybrid 100%]
+          ResNet: [ResNet 2%, ResNet 10%, ResNet 100%]
+      - {kind: points, x: train_examples, metrics: [train/error], lines: *lines}

@@ -1,0 +1,40 @@
+title: How far does a ViT get on ImageNet alone?
+source: Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), Tables 3 and 5; Beyer, Zhai and Kolesnikov, "Better plain ViT baselines for ImageNet-1k" (arXiv 2205.01580)
+about: >-
+  The paper's best results need JFT-300M, a private set, and cannot be rerun. On ImageNet alone its ViTs trail ResNets, and
+  Large is worse than Base. Its figures there include fine-tuning at 384 pixels, so only the "384" rows can be held against
+  them. Beyer et al. later trained a small ViT nearly as far in 90 epochs. Errors are 100 less the papers' accuracies.
+
+set: [recipe=vit_imagenet]
+columns: [test/error, test/top5_error]
+
+rows:
+  B/32: {set: [model.size=B, model.patch=32]}
+  B/16: {set: [model.size=B, model.patch=16]}
+  L/32: {set: [model.size=L, model.patch=32]}
+  L/16: {set: [model.size=L, model.patch=16]}
+  B/32, 384: {weights: B/32, set: &finetune [recipe=vit_finetune, data=imagenet], paper: {test/error: 26.62}}
+  B/16, 384: {weights: B/16, set: *finetune, paper: {test/error: 22.09}}
+  L/32, 384: {weights: L/32, set: *finetune, paper: {test/error: 28.84}}
+  L/16, 384: {weights: L/16, set: *finetune, paper: {test/error: 23.47}}
+  S/16: {set: [recipe=vit_s16, model.size=S, model.patch=16], paper: {test/error: 23.5}}
+  S/16, no RandAugment or mixup: {set: [recipe=vit_s16, model.size=S, model.patch=16, augment.randaugment=null, task.mixup=null], baseline: S/16, paper: {test/error: 26.4}}
+  nano/32: {set: [recipe=vit_s16, model.size=nano, model.patch=32], note: A tiny net for trying the recipes out. It is in neither paper.}
+  nano/32, 384: {weights: nano/32, set: *finetune}
+
+budgets:
+  paper: {cost: 100 years, rows: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384", S/16, "S/16, no RandAugment or mixup"]}
+  short: {cost: 5 minutes, rows: &tiny ["nano/32, 384"], set: &few [data.test_size=1000]}
+  demo:  {cost: 1 minute, seeds: [0], rows: *tiny, set: *few}
+  smoke: {seeds: [0], rows: *tiny}
+
+claims:
+  - {text: "On ImageNet alone, Large is worse than Base.", source: Fig. 3, metric: test/error, holds: ["L/16, 384 > B/16, 384", "L/32, 384 > B/32, 384"], least_budget: paper}
+  - {text: Smaller patches help., source: Table 5, metric: test/error, holds: ["B/16, 384 < B/32, 384", "L/16, 384 < L/32, 384"], least_budget: paper}
+  - {text: The nets reach the paper's errors., source: Table 5, metric: test/error, matches: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384"], tolerance: 1.5}
+  - {text: "ViT-S/16 reaches Beyer et al.'s errors, with and without its augmentation.", metric: test/error, matches: [S/16, "S/16, no RandAugment or mixup"], tolerance: 0.7}
+
+figures:
+  curves:
+    caption: Pre-training at 224 pixels. Dashed lines are training error, bold lines validation error.
+    panels: [{kind: curves, metrics: [train/error, test/error], rows: [B/32, B/16, L/32, L/16, S/16, nano/32]}]
