@@ -14,7 +14,7 @@ columns: [train/error<25, train/error, test/error]
 
 rows:
   ReLU: {set: [model.activation=relu, optimizer.lr=0.01], color: C0, paper: {train/error<25: ~2300}}
-  tanh: {set: [model.activation=tanh, optimizer.lr=0.01], color: C3, paper: {train/error<25: ~14000}}
+  tanh: {set: [model.activation=tanh, optimizer.lr=0.03], color: C3, paper: {train/error<25: ~14000}}
 
 budgets:
   paper: {cost: 30 minutes, set: [steps=16000, eval.every=250, eval.curve_size=1000]}
