@@ -15,7 +15,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
-from classics.analysis import attention, codelength, compression, few_shot, kernels, latent, layers, progressive
+from classics.analysis import attention, codelength, compression, few_shot, latent, layers, progressive, weights
 from classics.analysis.measurement import Measurement
 from classics.data import crops
 from classics.data.images import Images
@@ -54,9 +54,9 @@ BY_LAYER = {"responses": Kind(layers.responses, "a classifier"), "gradients": Ki
 KINDS = BY_LAYER | {
     kind.function.__name__: kind
     for kind in (
-        Kind(kernels.kernels, "a classifier"),
+        Kind(weights.kernels, "a classifier"),
         Kind(few_shot.few_shot, "a classifier", 1_000_000),
-        Kind(kernels.reuse, "a DenseNet"),
+        Kind(weights.reuse, "a DenseNet"),
         Kind(attention.patch_filters, "a ViT"),
         Kind(attention.positions, "a ViT"),
         Kind(attention.attention_distance, "a ViT", 128),

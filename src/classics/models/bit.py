@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
+from classics.models.kernels import GroupNorm
 from classics.models.scaling import is_small, scaled
 
 ADAPTATION = "The ResNet's 32-pixel form has a 3×3 first layer of stride 1 and no max pool."
@@ -24,7 +25,7 @@ class StandardisedConv(nn.Conv2d):
 
 def layer(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
     conv = StandardisedConv(inputs, outputs, size, stride, padding=size // 2, bias=False)
-    return nn.Sequential(conv, nn.GroupNorm(math.gcd(32, outputs // 2), outputs))
+    return nn.Sequential(conv, GroupNorm(math.gcd(32, outputs // 2), outputs))
 
 
 class Bottleneck(nn.Module):

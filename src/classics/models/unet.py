@@ -12,6 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
+from classics.models.kernels import GroupNorm, attend
 
 ALMOST_ZERO = 1e-5  # the gain of the last layer of each branch
 
@@ -30,9 +31,9 @@ def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Module:
     return _initialised(nn.Linear(inputs, outputs), gain)
 
 
-def norm(channels: int) -> nn.GroupNorm:
+def norm(channels: int) -> GroupNorm:
     """Narrow nets get fewer groups: a group of one channel would cancel the time embedding."""
-    return nn.GroupNorm(math.gcd(32, channels // 4), channels, eps=1e-6)
+    return GroupNorm(math.gcd(32, channels // 4), channels, eps=1e-6)
 
 
 def time_embedding(t: Tensor, width: int) -> Tensor:
@@ -53,7 +54,7 @@ class Attention(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         pixels = self.norm(x).flatten(2).mT[:, None]  # (N, 1, H × W, C)
-        mixed = F.scaled_dot_product_attention(self.q(pixels), self.k(pixels), self.v(pixels))
+        mixed = attend(self.q(pixels), self.k(pixels), self.v(pixels))
         return x + self.out(mixed).view(len(x), *x.shape[2:], -1).permute(0, 3, 1, 2)
 
 

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from classics.errors import UserError
 from classics.models.bit import Stages
+from classics.models.kernels import attend, attention_weights
 from classics.models.scaling import is_small
 
 Size = Literal["nano", "micro", "mini", "Ti", "S", "B", "L", "H"]
@@ -44,13 +45,13 @@ class Attention(nn.Module):
         return self.qkv(z).unflatten(2, (3, self.heads, -1)).permute(2, 0, 3, 1, 4)
 
     def weights(self, z: Tensor) -> Tensor:
-        """Eq. 6, which `forward` never holds in memory: (N, heads, tokens, tokens)."""
+        """Eq. 6: (N, heads, tokens, tokens)."""
         q, k, _ = self.split(z)
-        return (q @ k.mT / math.sqrt(q.shape[-1])).softmax(-1)
+        return attention_weights(q, k)
 
     def forward(self, z: Tensor, wanted: slice) -> Tensor:
         q, k, v = self.split(z)
-        return self.out(F.scaled_dot_product_attention(q[:, :, wanted], k, v).transpose(1, 2).flatten(2))
+        return self.out(attend(q[:, :, wanted], k, v).transpose(1, 2).flatten(2))
 
 
 class Layer(nn.Module):
