@@ -1,6 +1,6 @@
 short:
-  set: [steps=1500, batch_size=64, schedule.warm_up=150]
-  departure: The short budget trains for 1,500 steps of 64 images, of which 150 warm up.
+  set: [steps=1000, batch_size=64, schedule.warm_up=100]
+  departure: The short budget trains for 1,000 steps of 64 images, of which 100 warm up.
 demo:
   set: [data=digits, steps=200, batch_size=64, schedule.warm_up=20]
   departure: The demo budget trains for 200 steps of 64 images, of which 20 warm up.
