@@ -41,34 +41,20 @@ class Colours:
 
 
 def colour_draws(augment: Augment, colours: Colours, random: np.random.Generator) -> np.ndarray:
-    """One image's factors on brightness, contrast and saturation, then its shift in R, G and B."""
-    factors = 1 + (augment.jitter or 0) * random.uniform(-1, 1, 3)
+    """One image's shift in R, G and B, then with jitter its factors on brightness, contrast and saturation."""
     shift = colours.components @ random.normal(0, augment.lighting or 0, 3)
-    return np.concatenate([factors, shift], dtype=np.float32)
+    factors = 1 + augment.jitter * random.uniform(-1, 1, 3) if augment.jitter else []
+    return np.concatenate([shift, factors], dtype=np.float32)
 
 
-def recoloured(
-    pixels: Tensor, normalisation: Normalisation, draws: Tensor | None = None, jitter: bool = False
-) -> Tensor:
-    """(N, H, W, 3) uint8 to normalised, channels-last floats. The changes are linear, and commute."""
-    count, height, width, channels = pixels.shape
-    x, shift = pixels.contiguous().float(), pixels.new_zeros(1, channels, dtype=torch.float32)
-    if draws is not None:
-        shift = draws[:, 3:]
-    if draws is not None and jitter:
-        brightness, contrast, saturation = draws[:, :3].T[:, :, None, None]
-        luma = x.new_tensor(LUMA)[:, None]
-        mean_grey = x.view(count, height, -1).mean(1).view(count, width, 3).mean(1) @ luma / 255
-        shift = shift + (brightness * (1 - contrast))[:, 0] * mean_grey
-        mixing = saturation * torch.eye(3, device=x.device) + (1 - saturation) * luma
-        x = x.view(count, -1, 3) @ (brightness * contrast * mixing)
-
-    def as_rows(values: Tensor) -> Tensor:
-        """Whole rows of pixels keep the vector registers full, where three channels would not."""
-        return values.expand(-1, channels, -1, width).permute(0, 2, 3, 1).flatten(2)
-
-    std = normalisation.std.expand(1, channels, 1, 1)
-    offset = (shift[:, :, None, None] - normalisation.mean) / std
-    x = x.view(count, height, -1)
-    torch.addcmul(as_rows(offset), x, as_rows(1 / (255 * std)), out=x)
-    return x.view(pixels.shape).permute(0, 3, 1, 2)
+def recoloured(pixels: Tensor, normalisation: Normalisation, draws: Tensor | None = None) -> Tensor:
+    """(N, H, W, 4) uint8, with a spare byte, to normalised (N, 3, H, W). The changes are linear, and commute."""
+    x = pixels.permute(0, 3, 1, 2)[:, :3].to(torch.float32, memory_format=torch.contiguous_format)
+    scale, shift = x.new_ones(()), x.new_zeros(()) if draws is None else draws[:, :3, None, None]
+    if draws is not None and draws.shape[1] > 3:
+        brightness, contrast, saturation = draws[:, 3:].T[:, :, None, None, None]
+        grey = (x[:, 0] * LUMA[0]).add_(x[:, 1], alpha=LUMA[1]).add_(x[:, 2], alpha=LUMA[2])[:, None]
+        shift = shift + brightness * (1 - contrast) * grey.mean((2, 3), keepdim=True) / 255
+        scale = brightness * contrast
+        x.mul_(saturation).add_(grey.mul_(1 - saturation))
+    return x.mul_(scale / (255 * normalisation.std)).add_((shift - normalisation.mean) / normalisation.std)

@@ -14,7 +14,7 @@ from classics.data.picture import Box, Picture, as_tensor
 from classics.data.settings import Augment, Views
 from classics.errors import UserError
 
-FILTERS = tuple(Image.Resampling[name] for name in ("BILINEAR", "BOX", "NEAREST", "BICUBIC"))  # GoogLeNet's four
+FILTERS = ("bilinear", "bicubic", Image.Resampling.BOX, Image.Resampling.NEAREST)  # GoogLeNet's four
 AREA_TRIES = 10
 MAX_ASPECT = 8  # a longer image is tested on its middle
 COUNTS = {10: 10, 50: 50, 144: 36, "dense": 2, "dense+50": 52}  # views at each scale
@@ -23,7 +23,7 @@ COUNTS = {10: 10, 50: 50, 144: 36, "dense": 2, "dense+50": 52}  # views at each 
 def resized(image: Tensor, height: int, width: int, mode: str | None = None) -> Tensor:
     if image.shape[1:] == (height, width):
         return image
-    batch = image[None].contiguous(memory_format=torch.channels_last)
+    batch = image.permute(1, 2, 0).contiguous()[None].permute(0, 3, 1, 2)
     return F.interpolate(batch, (height, width), mode=mode or "bilinear", antialias=True)[0]
 
 
@@ -54,9 +54,10 @@ def random_box(width: int, height: int, side: int, augment: Augment, random: np.
 def random_crop(picture: Picture, side: int, augment: Augment, random: np.random.Generator) -> Tensor:
     box = random_box(*picture.size, side, augment, random)
     image = picture.rgb(min(box[2] - box[0], box[3] - box[1]) / side, box)
-    if augment.mixed_filters:
-        image = image.resize((side, side), FILTERS[random.integers(len(FILTERS))])
-    return resized(as_tensor(image), side, side)
+    chosen = FILTERS[random.integers(len(FILTERS)) if augment.mixed_filters else 0]
+    if isinstance(chosen, str):
+        return resized(as_tensor(image), side, side, chosen)
+    return as_tensor(image.resize((side, side), chosen))
 
 
 def scales_of(views: Views, side: int) -> list[int]:
@@ -72,14 +73,13 @@ def count(views: Views, side: int) -> int:
     return COUNTS.get(views.crops, 1) * len(scales_of(views, side))
 
 
-def test_views(picture: Picture, side: int, views: Views) -> Iterator[Tensor]:
-    """Groups of views, each (views, 3, H, W) uint8, whose opinions count equally."""
+def views_of(picture: Picture, side: int, views: Views) -> Iterator[Tensor]:
+    """Groups of views, each (views, 4, H, W) uint8 as in `as_tensor`, whose opinions count equally."""
     scales = [side] if views.crops == "whole" else scales_of(views, side)
     width, height = picture.size
-    box = _centre(width, height, MAX_ASPECT) if max(width, height) > MAX_ASPECT * min(width, height) else None
-    if views.crops == "whole":
-        box = None
-    elif box:
+    box = None
+    if views.crops != "whole" and max(width, height) > MAX_ASPECT * min(width, height):
+        box = _centre(width, height, MAX_ASPECT)
         width, height = round(box[2] - box[0]), round(box[3] - box[1])
     short = min(width, height)
     whole = as_tensor(picture.rgb(short / (2 * max(scales)), box))  # twice the size that is needed is as good as all
@@ -111,11 +111,15 @@ def _five(image: Tensor, side: int) -> list[Tensor]:
     return [_cut(image, side, *place) for place in ((0, 0), (0, 1), (1, 0), (1, 1), (0.5, 0.5))]
 
 
+def mirrored(image: Tensor) -> Tensor:
+    """A pixel's four bytes move as one number."""
+    return image.permute(1, 2, 0).contiguous().view(torch.int32).flip(1).view(torch.uint8).permute(2, 0, 1)
+
+
 def _with_mirrors(images: list[Tensor]) -> Tensor:
-    views = torch.stack(images)
-    return torch.cat([views, views.flip(3)])
+    return torch.stack([each.permute(1, 2, 0) for each in (*images, *map(mirrored, images))]).permute(0, 3, 1, 2)
 
 
 def thumbnail(picture: Picture, side: int) -> Tensor:
     """The central square at `side` pixels."""
-    return next(test_views(picture, side, Views(scales=[side])))[0]
+    return next(views_of(picture, side, Views(scales=[side])))[0, :3]

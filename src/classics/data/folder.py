@@ -33,9 +33,9 @@ class Folder(Images):
 
         tested = next((tops[name] for name in TEST_NAMES if name in tops), None)
         used = np.array([path[0] in (tops["train"], tested) for path in paths])[files.table[:, 0]]
-        notes = left_out(files.others) + [
-            f"{(~used).sum():,} images outside train and {tested or 'val'} are not used."
-        ] * (not used.all())
+        notes = left_out(files.others)
+        if not used.all():
+            notes.append(f"Images outside {tops['train']} and {tested or 'val'} are not used: {(~used).sum():,}.")
         train, classes = _labelled(files, paths, tops["train"])
         if not tested:
             return self._held_out(train, classes, notes)

@@ -33,7 +33,7 @@ Batch = tuple[Tensor, Tensor]
 CPU = torch.device("cpu")
 THUMBNAIL, CROP = 32, 224  # the sides of photos for a recipe that names none
 COLOUR_IMAGES, COLOUR_SIDE = 512, 64  # the sample behind the colour statistics of a set that is not in memory
-PREPARED_SIDE = 512  # the most that an area crop is given
+PREPARED_SIDE = 320  # the short side of a prepared copy, for a recipe that names no scale
 
 
 def data_folder() -> Path:

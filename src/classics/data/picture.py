@@ -53,6 +53,7 @@ class Picture:
     image: Image.Image
     name: str = ""
     orientation: int = 1
+    content: bytes = b""
 
     @classmethod
     def open(cls, content: bytes, name: str, upright: bool = True) -> "Picture":
@@ -60,8 +61,8 @@ class Picture:
             image = Image.open(io.BytesIO(content), formats=FORMATS)
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            turns_itself = image.format == "TIFF"
-            return cls(image, name, image.getexif().get(Base.Orientation, 1) if upright and not turns_itself else 1)
+            turn = upright and image.format != "TIFF"  # Pillow turns those by itself
+            return cls(image, name, image.getexif().get(Base.Orientation, 1) if turn else 1, content)
 
     @property
     def size(self) -> tuple[int, int]:
@@ -72,16 +73,31 @@ class Picture:
         width, height = self.size
         with _blaming(self.name):
             image = self.image
+            if box and image.format == "JPEG" and self.orientation == 1:
+                rows = min(height, int(box[3]) + 16)
+                image = Image.open(io.BytesIO(_with_height(self.content, rows)), formats=["JPEG"])
+                height = image.height
             if reduction >= 2:
                 image.draft(None, (max(1, round(image.width / reduction)), max(1, round(image.height / reduction))))
             image.load()
             if self.orientation != 1:
                 image = ImageOps.exif_transpose(image)
             if box:
-                left, top, right, bottom = np.round(np.multiply(box, (image.width / width, image.height / height) * 2))
+                scales = (image.width / width, image.height / height) * 2
+                left, top, right, bottom = (round(edge * scale) for edge, scale in zip(box, scales, strict=True))
                 left, top = min(left, image.width - 1), min(top, image.height - 1)
                 image = image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
             return _as_rgb(image)
+
+
+def _with_height(jpeg: bytes, height: int) -> bytes:
+    """The same file with fewer rows declared, so that the decoder stops after them."""
+    at = 2
+    while jpeg[at] == 0xFF and 0xC0 <= jpeg[at + 1] < 0xFF and jpeg[at + 1] != 0xDA:  # segments before the first scan
+        if jpeg[at + 1] in (0xC0, 0xC1):
+            return b"".join((jpeg[: at + 5], height.to_bytes(2), memoryview(jpeg)[at + 7 :]))
+        at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+    return jpeg
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
@@ -95,9 +111,9 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def as_tensor(image: Image.Image) -> Tensor:
-    """(3, H, W) uint8. It keeps Pillow's four bytes a pixel, the layout that torch resizes fastest."""
+    """(4, H, W) uint8: R, G, B and a spare byte, as Pillow keeps pixels and as torch resizes them fastest."""
     pixels = torch.frombuffer(bytearray(image.tobytes("raw", "RGBX")), dtype=torch.uint8)
-    return pixels.view(image.height, image.width, 4).permute(2, 0, 1)[:3]
+    return pixels.view(image.height, image.width, 4).permute(2, 0, 1)
 
 
 def open_file(path: Path) -> Picture:

@@ -38,8 +38,8 @@ def train_batches(
         if augment.randaugment:
             from classics.data.randaugment import randaugment
 
-            image = randaugment(image, *augment.randaugment, random)
-        pixels = image.flip(2) if mirrored else image
+            image[:3] = randaugment(image[:3], *augment.randaugment, random)
+        pixels = crops.mirrored(image) if mirrored else image
         return pixels.permute(1, 2, 0).numpy(), colour_draws(augment, colours, random)
 
     parts, again = tee(parts)
@@ -48,7 +48,7 @@ def train_batches(
     for (_, _, draws), loaded in zip(parts, mapped(load, groups, ahead_of(device)), strict=True):
         pixels, noise = (torch.from_numpy(np.stack(each)).to(device) for each in zip(*loaded, strict=True))
         labels = torch.from_numpy(examples.labels[draws[:, 0].numpy()]).to(device).long()
-        yield recoloured(pixels, normalisation, noise, bool(augment.jitter)), labels
+        yield recoloured(pixels, normalisation, noise), labels
 
 
 def view_batches(
@@ -67,11 +67,11 @@ def view_batches(
 
     def load(index: int) -> list[Tensor]:
         try:
-            return list(crops.test_views(picture(index), side, views))
+            return list(crops.views_of(picture(index), side, views))
         except BadPicture as error:
             if stand_in is None:
                 raise
-            return list(crops.test_views(stand_in(index, error), side, views))
+            return list(crops.views_of(stand_in(index, error), side, views))
 
     loaded = mapped(load, chunks(count, size), ahead_of(device))
     normalisation = normalisation.to(device)

@@ -32,7 +32,7 @@ def ranks() -> tuple[int, int]:
 
 
 @dataclass
-class Test:
+class Scorer:
     """With `settings.on_train`, the same means are also taken over as many training examples."""
 
     task: Task

@@ -14,7 +14,7 @@ from classics import records
 from classics.data.images import Images
 from classics.engine import build, checkpoint, hardware
 from classics.engine.curves import Curves
-from classics.engine.evaluation import Test
+from classics.engine.evaluation import Scorer
 from classics.engine.job import Diverged, Job
 from classics.engine.marks import Marks, passed
 from classics.engine.stopping import Stop, Stopped
@@ -122,7 +122,7 @@ class Loop(Callback):
         values = {"lr": self.groups[0][0]["lr"]}
         if test:
             precision = hardware.precision(self.config.machine.precision, task.device.type)
-            values |= Test(cast(Task, task), self.data, self.config.eval, precision).for_curve(self.marks.curve_size)
+            values |= Scorer(cast(Task, task), self.data, self.config.eval, precision).for_curve(self.marks.curve_size)
             self._clock = time.monotonic()
         row = self.curves.add_row(values)
         if trainer.is_global_zero:

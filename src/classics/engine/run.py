@@ -10,7 +10,7 @@ from classics import records
 from classics.analysis.counts import parameters
 from classics.engine import build, cluster, hardware, provenance
 from classics.engine.compiling import compile_step, should_compile
-from classics.engine.evaluation import Test
+from classics.engine.evaluation import Scorer
 from classics.engine.job import Diverged, Job
 from classics.engine.loop import PROGRESS_SECONDS, Loop, seed_noise
 from classics.engine.measuring import Measurements
@@ -72,7 +72,7 @@ class _Run:
         seed_noise(config.seed, config.steps, self.task.global_rank, device)
         precision = hardware.precision(config.eval.precision, device.type)
         start, count = time.monotonic(), self.data.sizes[1] * self.can_be_tested
-        tested = Test(self.task, self.data, config.eval, precision, self._show).final() if count else {}
+        tested = Scorer(self.task, self.data, config.eval, precision, self._show).final() if count else {}
         test_rate = count / (time.monotonic() - start) if count else None
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)

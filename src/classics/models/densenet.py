@@ -54,11 +54,12 @@ class Layer(nn.Module):
     def _again(self) -> Iterator[None]:
         """The second pass over a batch must not count in batch norm's moving averages."""
         norm = self.first.norm
-        momentum, norm.momentum = norm.momentum, 0.0
+        kept = norm.momentum, norm.num_batches_tracked
+        norm.momentum, norm.num_batches_tracked = 0.0, None
         try:
             yield
         finally:
-            norm.momentum = momentum
+            norm.momentum, norm.num_batches_tracked = kept
 
 
 class Block(nn.ModuleList):

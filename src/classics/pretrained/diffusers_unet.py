@@ -17,7 +17,9 @@ def from_diffusers(repository: Repository, config: dict[str, Any]) -> Trained:
     repository.require(config, attention_head_dim=None, downsample_padding=0, flip_sin_to_cos=False, freq_shift=1)
     repository.require(config, act_fn="silu", center_input_sample=False, mid_block_scale_factor=1, norm_eps=1e-6)
     widths, blocks, side = config["block_out_channels"], config["layers_per_block"], int(config["sample_size"])
-    repository.require(config, norm_num_groups=min(32, widths[0] // 4))
+    repository.require(config, norm_num_groups=32)
+    if any(width % 128 for width in widths):
+        raise repository.unsupported(f"its widths {widths} are not multiples of 128")
     model = {
         "_target_": "classics.models.ddpm.DDPM",
         "width": widths[0],
