@@ -34,6 +34,8 @@ test: install
 
 bench: install
 	@$(BIN)/python benchmarks/train_speed.py $(ARGS)
+	@$(BIN)/python benchmarks/use_speed.py
+	@$(BIN)/python benchmarks/input_speed.py
 
 gpu-check: install
 	@$(BIN)/python benchmarks/gpu_check.py $(ARGS)
