@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 import torch
+from huggingface_hub import constants as hub
+from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 from classics.cli.main import run
@@ -25,11 +27,15 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(autouse=True)
 def isolated(request, tmp_path, monkeypatch):
-    """An empty working folder, no user's data, one thread, W&B offline, and a GPU only for GPU tests."""
+    """An empty working folder, no user's data, one thread, W&B and the hub offline, and a GPU only for GPU tests."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("CLASSICS_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
+    monkeypatch.setenv("HF_HUB_CACHE", hub.HF_HUB_CACHE)
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(hub, "HF_HUB_OFFLINE", True)
     monkeypatch.setenv("WANDB_MODE", "offline")
     for name in ("WANDB_CACHE_DIR", "WANDB_CONFIG_DIR", "WANDB_DATA_DIR"):
         monkeypatch.setenv(name, str(tmp_path / ".wandb"))
@@ -53,6 +59,19 @@ def real_data(monkeypatch):
             pytest.skip(f"CLASSICS_DATA has no {name}")
         monkeypatch.setenv("CLASSICS_DATA", str(REAL_DATA))
         return REAL_DATA / name
+
+    return need
+
+
+@pytest.fixture
+def published():
+    """Tests download nothing. .ci/run puts these weights into the hub's cache."""
+
+    def need(repository):
+        names = ("model.safetensors", "diffusion_pytorch_model.safetensors")
+        if not any(isinstance(try_to_load_from_cache(repository, name), str) for name in names):
+            pytest.skip(f"{repository} is not in the Hugging Face cache")
+        return f"hf:{repository}"
 
     return need
 

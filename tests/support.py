@@ -7,8 +7,10 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import psutil
 import torch
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 
@@ -45,6 +47,30 @@ OWN = ["budget=smoke", "model=custom", "model._target_=nets.Net"]
 
 def write_nets():
     Path("nets.py").write_text(NETS)
+
+
+COLOURS = {"red": (200, 40, 40), "green": (40, 200, 40), "blue": (40, 40, 200)}
+
+
+def photo(path, colour="red", size=(48, 40), seed=0, **options):
+    """A noisy patch of one colour."""
+    noise = np.random.default_rng(seed).integers(-30, 30, (size[1] // 4 + 1, size[0] // 4 + 1, 3))
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray((noise + COLOURS[colour]).astype(np.uint8)).resize(size).save(path, **options)
+    return Path(path)
+
+
+def photos(root="photos", **counts):
+    for colour, count in counts.items():
+        for number in range(count):
+            photo(f"{root}/{colour}/{number}.jpg", colour, seed=number)
+    return root
+
+
+def small_imagenet():
+    for split in ("train", "val"):
+        for label, colour in enumerate(COLOURS):
+            photo(f"data/imagenet/{split}/n{label:08}/{split}{label}.JPEG", colour)
 
 
 def only_run(out="runs"):

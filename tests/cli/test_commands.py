@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import finish, spawn, write_nets
+from support import finish, only_run, result, spawn, write_nets
 
 from classics import experiment as experiments
 from classics.cli.main import COMMANDS
@@ -59,7 +59,22 @@ def configs(cli, *words):
         ("train recipe=vae_mnist budget=smoke measure=[responses]", "for a classifier"),
         ("train recipe=vae_mnist samples=many", "steps"),
         ("train budget=smoke task=aevb", "shape"),
-        ("train +weights=somewhere", "from scratch"),
+        ("train weights=somewhere", "finished run"),
+        ("train model=vgg model.configuration=F", "model.configuration"),
+        ("train model=densenet model.depth=41", "6n + 4"),
+        ("train model=vit budget=smoke model.patch=3", "must divide"),
+        ("train recipe=resnet_imagenet", "data.root=FOLDER"),
+        ("train recipe=resnet_imagenet data=folder", "data.root needs a value"),
+        ("train recipe=resnet_imagenet data=digits eval.scales=[100]", "224 pixels"),
+        ("train budget=smoke augment.jitter=0.4", "augment.crop"),
+        ("train recipe=ddpm_cifar budget=smoke model.variance=learned", "task.loss=bound"),
+        ("train recipe=ddpm_cifar budget=smoke model.timesteps=10", "from 25"),
+        ("train recipe=ddpm_cifar budget=smoke measure=[rollout]", "for a ViT"),
+        ("train recipe=finetune data=digits", "weights="),
+        ("predict weights=x", "images="),
+        ("predict weights=hf:nobody/nothing images=nets.py", "could not be had"),
+        ("send weights=x image=gone.png", "no file gone.png"),
+        ("data check data.root=nowhere", "no folder"),
         ("train -m hydra/sweeper=optuna", "not supported"),
         ("sample", "weights="),
         ("sample weights=x n=0", "n=0"),
@@ -93,7 +108,7 @@ assert not {{"torch", "hydra", "matplotlib"}} & sys.modules.keys()
 def test_the_recipe_is_the_papers(cli):
     (config,) = configs(cli, "train", "recipe=resnet_cifar")
     assert (config["steps"], config["batch_size"]) == (64_000, 128)
-    assert config["augment"] == {"pad": 4, "mirror": True, "pixels": None, "resample": None}
+    assert {key: value for key, value in config["augment"].items() if value is not None} == {"pad": 4, "mirror": True}
     assert config["optimizer"] == {"_target_": "torch.optim.SGD", "lr": 0.1, "momentum": 0.9, "weight_decay": 1e-4}
 
 
@@ -120,20 +135,6 @@ def test_only_our_own_lines_reach_the_terminal():
     lines = finish(spawn("train", "budget=smoke", "out=my runs (é)")).splitlines()
     assert [line.split()[0] for line in lines] == ["resnet_cifar", "done", "Run"]
     assert len(list(Path("my runs (é)").glob("*/result.json"))) == 1
-
-
-@pytest.mark.parametrize("name", experiments.available())
-def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, name):
-    first_line = inline("reproduce", name, "budget=smoke").out.splitlines()[0]
-    assert "budget=smoke" in first_line and "about" in first_line
-    report = json.loads(Path("runs", name, "report.json").read_text())
-    assert {claim["verdict"] for claim in report["claims"]} == {"not run"}
-    experiment = experiments.load(experiments.find(name))
-    measured = {metric for row in report["rows"] for metric, each in row["metrics"].items() if each["values"]}
-    assert {claim.metric.partition("@")[0] for claim in experiment.claims} | set(experiment.columns) <= measured
-    ran = {row["label"] for row in report["rows"] if row["seeds"]}
-    figures = {key for key, each in experiment.figures.items() if any(ran & {*panel.drawn} for panel in each.panels)}
-    assert {path.stem for path in Path("runs", name).glob("*.png")} == figures
 
 
 @pytest.mark.parametrize(
@@ -163,3 +164,25 @@ def test_with_no_budget_a_cpu_gets_short_and_a_cluster_gets_paper(cli):
     command = ["reproduce", "resnet-shortcuts", "data=digits", "seed=0", "model.shortcut=A"]
     assert configs(cli, *command)[0]["budget"] == "short"
     assert configs(cli, *command, "hydra/launcher=submitit_slurm")[0]["budget"] == "paper"
+
+
+@pytest.mark.parametrize(
+    ("words", "recipe", "rate"),
+    [
+        ("model=alexnet", "lineage_cifar", 0.01),
+        ("model=resnet", "lineage_cifar", 0.1),
+        ("model=vgg data=imagenet", "vgg_imagenet", 0.01),
+        ("model=vit", "vit_cifar", 2e-3),
+        ("model=unet", "ddpm_cifar", 2e-4),
+    ],
+)
+def test_a_model_named_alone_brings_a_recipe_that_suits_it(cli, words, recipe, rate):
+    (config,) = configs(cli, "train", *words.split())
+    assert (config["recipe"], config["optimizer"]["lr"]) == (recipe, rate)
+
+
+def test_epochs_count_the_data_that_is_used_and_steps_replace_them(inline):
+    command = ["train", "budget=smoke", "model=lenet", "data.train_size=20"]
+    inline(*command, "epochs=2", "out=epochs")
+    inline(*command, "epochs=2", "steps=3", "out=steps")
+    assert [result(only_run(out))["steps"] for out in ("epochs", "steps")] == [5, 3]

@@ -7,7 +7,7 @@ from torchvision.transforms.v2 import functional as reference
 
 from classics.data.augment import crop_and_mirror
 from classics.data.digits import Digits
-from classics.data.images import Images
+from classics.data.images import Contents, Images
 from classics.data.settings import Augment
 from classics.data.split import Split, balanced_order
 from classics.errors import UserError
@@ -19,7 +19,7 @@ class Numbered(Images):
     def read(self):
         images = np.random.default_rng(0).integers(256, size=(70, 3, 6, 6), dtype=np.uint8)
         whole = Split(images, np.arange(70, dtype=np.uint8))
-        return whole[:50], whole[50:]
+        return Contents(whole[:50], whole[50:], ())
 
 
 def joined(batches):
@@ -80,7 +80,7 @@ def test_each_epoch_shows_every_example_once_in_a_new_order():
 
 
 def test_ranks_and_micro_batches_together_make_the_recipes_batch():
-    settings = {"steps": 1, "batch_size": 12, "pad": 2, "mirror": True}
+    settings = {"steps": 1, "batch_size": 12, "augment": Augment(pad=2, mirror=True)}
     parts = [
         part for rank in range(3) for part in Numbered(**settings, micro_batch=2).train_batches(rank=rank, world=3)
     ]

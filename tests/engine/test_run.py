@@ -1,3 +1,4 @@
+import dataclasses
 import json
 from pathlib import Path
 
@@ -49,8 +50,9 @@ def test_a_run_leaves_the_files_and_fields_of_the_contract(inline):
 
 def test_test_labels_have_no_say_in_the_weights(inline, monkeypatch):
     inline("train", "budget=smoke", "model.depth=8", "out=true")
-    train, test = Digits().read()
-    monkeypatch.setattr(Digits, "read", lambda _: (train, Split(test.images, np.roll(test.labels, 1))))
+    whole = Digits().read()
+    other = dataclasses.replace(whole, test=Split(whole.test.images, np.roll(whole.test.labels, 1)))
+    monkeypatch.setattr(Digits, "read", lambda _: other)
     inline("train", "budget=smoke", "model.depth=8", "out=scrambled")
     true, scrambled = only_run("true"), only_run("scrambled")
     assert (true / "weights.safetensors").read_bytes() == (scrambled / "weights.safetensors").read_bytes()
@@ -113,3 +115,13 @@ def test_a_failed_job_is_shown_first_while_the_sweep_goes_on_and_its_row_says_so
     inline("report", "runs")
     rows = json.loads(Path("runs/report.json").read_text())["rows"]
     assert [row["status"] for row in rows] == ["seed 0 failed", "finished"]
+
+
+@pytest.mark.parametrize("precision", ["fp32", "fp16"])
+def test_a_clipped_step_moves_the_weights_by_the_rate_times_the_limit(inline, precision):
+    command = ["train", "budget=smoke", "model=lenet", "optimizer.lr=1", "optimizer.weight_decay=0", "schedule.ramp=0"]
+    inline(*command, "steps=0", "out=before")
+    inline(*command, "steps=1", "schedule.drops=[]", "task.clip=0.01", f"machine.precision={precision}", "out=after")
+    before, after = (load_file(only_run(out) / "weights.safetensors") for out in ("before", "after"))
+    moved = torch.cat([(after[key] - before[key]).flatten() for key in before]).norm()
+    assert moved.item() == pytest.approx(0.01, rel=1e-2)

@@ -45,7 +45,7 @@ def test_an_impossible_depth_is_refused_with_the_nearest_valid_ones(depth, neare
 
 
 def test_with_a_silent_branch_option_a_gives_every_second_pixel_then_zeros_after_a_relu():
-    block = Block(16, 32, "A", batch_norm=True)
+    block = Block(16, 32, 2, "A", batch_norm=True)
     nn.init.zeros_(block.second[1].weight)
     x = torch.randn(2, 16, 7, 7)
     assert torch.equal(block(x), torch.cat([x[:, :, ::2, ::2].relu(), torch.zeros(2, 16, 4, 4)], 1))

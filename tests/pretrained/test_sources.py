@@ -72,7 +72,9 @@ def test_a_run_folder_brings_its_model_data_and_mean_wherever_it_is_moved(inline
     moved = shutil.move(only_run(), "mes résultats (1), v=2")
     inline("evaluate", f"weights={moved}", "out=tested")
     ours, theirs = result(only_run("tested"))["metrics"], result(Path(moved))["metrics"]
-    assert ours == pytest.approx({name: theirs[name] for name in ("test/loss", "test/error")}, rel=1e-5)
+    assert ours == pytest.approx(
+        {name: theirs[name] for name in ("test/loss", "test/error", "test/top5_error")}, rel=1e-5
+    )
 
 
 def test_weights_import_no_class_unless_the_user_names_it(inline):

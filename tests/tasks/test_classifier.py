@@ -5,11 +5,18 @@ import pytest
 import torch
 from lightning import Trainer
 from torch import nn
+from torch.nn.functional import cross_entropy, one_hot
+from torchmetrics.functional.classification import multiclass_accuracy
 
 from classics.data.digits import Digits
-from classics.engine.evaluation import evaluate
+from classics.engine.config import Evaluation
+from classics.engine.evaluation import Scorer
 from classics.models.resnet import CifarResNet
 from classics.tasks.classifier import Classifier
+
+
+def evaluate(task, data):
+    return Scorer(task, data, Evaluation(precision="fp32"), "fp32").final()
 
 
 def test_the_loss_stays_in_fp32_under_autocast():
@@ -26,8 +33,7 @@ def test_error_is_wrong_over_total_even_with_unbalanced_classes_and_a_ragged_bat
     nn.init.zeros_(net[1].weight)
     net[1].bias.data = (torch.arange(10) == 3).float()
     data = Digits(test_size=23, batch_size=5)
-    metrics, count = evaluate(Classifier(net, None), data, "fp32")
-    assert count == 23
+    metrics = evaluate(Classifier(net, None), data)
     assert metrics["test/error"] == pytest.approx(100 * (data.test.labels != 3).sum() / 23)
 
 
@@ -36,4 +42,43 @@ def test_the_parts_work_with_a_plain_trainer():
     task = Classifier(CifarResNet(8, in_channels=1), partial(torch.optim.SGD, lr=0.05, momentum=0.9))
     data = Digits(steps=60, batch_size=64)
     Trainer(accelerator="cpu", max_epochs=1, barebones=True).fit(task, datamodule=data)
-    assert evaluate(task, data, "fp32")[0]["test/error"] < 25
+    assert evaluate(task, data)["test/error"] < 25
+
+
+@pytest.mark.parametrize("classes", [2, 12])
+def test_top_five_agrees_with_torchmetrics_even_with_fewer_classes(classes):
+    torch.manual_seed(0)
+    logits, labels = torch.randn(200, classes), torch.randint(classes, (200,))
+    ours = Classifier(nn.Identity(), None).test_step((logits, labels))["top5_error"].mean()
+    theirs = multiclass_accuracy(logits, labels, classes, "micro", top_k=min(5, classes))
+    assert ours.item() == pytest.approx(100 * (1 - theirs.item()), abs=1e-4)
+
+
+def test_views_average_their_softmax_outputs_and_each_group_counts_equally():
+    torch.manual_seed(0)
+    groups, labels = [3 * torch.randn(2, 4, 6), 3 * torch.randn(5, 4, 6)], torch.arange(4)
+    expected = (groups[0].softmax(2).mean(0) + groups[1].softmax(2).mean(0)) / 2
+    loss = Classifier(nn.Identity(), None).test_step((groups, labels))["loss"]
+    torch.testing.assert_close(loss, -expected[labels, labels].log())
+
+
+def test_auxiliary_heads_add_three_tenths_of_their_losses():
+    outputs, labels = tuple(torch.randn(3, 4, 5)), torch.arange(4)
+    main, first, second = (cross_entropy(each, labels) for each in outputs)
+    loss = Classifier(nn.Identity(), None).objective(outputs, labels)["loss"]
+    torch.testing.assert_close(loss, main + 0.3 * (first + second))
+
+
+def test_mixup_mixes_the_labels_as_it_mixes_the_images():
+    torch.manual_seed(1)
+    labels, seen = torch.arange(4), []
+    (net := nn.Linear(4, 4)).register_forward_hook(lambda _, inputs, output: seen.extend([inputs[0], output]))
+    loss = Classifier(net, None, mixup=1.0).objective(one_hot(labels).float(), labels)["loss"]
+    assert 0.5 <= seen[0].max() < 1
+    torch.testing.assert_close(loss, cross_entropy(seen[1], seen[0]))
+
+
+def test_only_kernels_decay_when_asked():
+    net = nn.Sequential(nn.Linear(3, 3), nn.LayerNorm(3))
+    optimizer = Classifier(net, partial(torch.optim.AdamW, weight_decay=0.3), decay="kernels").configure_optimizers()
+    assert [(len(each["params"]), each["weight_decay"]) for each in optimizer.param_groups] == [(1, 0.3), (3, 0)]
