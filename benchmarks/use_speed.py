@@ -36,11 +36,10 @@ def compare_predicting(net: str, rounds: int, scale: float) -> dict[str, list[Ti
         if not CASES[net].published:
             subprocess.run([*train_command(net, 1, scratch), "batch_size=2"], check=True, capture_output=True)
             weights = str(next(Path(scratch).glob("*/weights.safetensors")))
-        protocol = ["eval.crops=1"] * (not CASES[net].published)
         paths = {
             "stock": lambda: predicting([*BASELINE, "stock", net, str(folder.parent)]),
             "tuned": lambda: predicting([*BASELINE, "tuned", net, str(folder.parent)]),
-            "classics": lambda: predicting([*CLASSICS, "predict", f"weights={weights}", f"images={folder}", *protocol]),
+            "classics": lambda: predicting([*CLASSICS, "predict", f"weights={weights}", f"images={folder}"]),
         }
         return interleaved(paths, rounds)
 

@@ -8,7 +8,7 @@ top: 5
 format: table      # or csv
 out: null          # a .csv file; null prints
 
-image_size: null   # null is the weights' own, as are the test protocol's keys
-eval: {crops: null, scales: null, filter: null, square: null}
+image_size: null   # null is the weights' own
+eval: {crops: null, scales: null, filter: null, square: null}  # null is one view of each image
 batch_size: null
 machine: {accelerator: auto, precision: auto}

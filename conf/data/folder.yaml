@@ -1,7 +1,7 @@
 # @package _global_
 data:
   _target_: classics.data.folder.Folder
-  root: ???         # a folder for each class, with or without train and val above those
+  root: null        # a folder for each class, with or without train and val above those
   holdout: null     # the share of each class to test on if there is no val; null is 0.2
   prepared: null    # true trains on a smaller, recompressed copy in the cache folder
   train_size: null

@@ -17,7 +17,7 @@ rows:
   no colour noise: {set: [augment.lighting=null], baseline: AlexNet, note: The paper finds over 1 point more.}
 
 budgets:
-  paper: {cost: 1 year}
+  paper: {cost: 5 months}
   short: {cost: 30 minutes, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   demo:  {cost: 3 minutes, seeds: [0], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   smoke: {seeds: [0], rows: [AlexNet, one crop, five nets], set: [model.width=0.03]}

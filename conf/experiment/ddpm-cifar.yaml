@@ -14,7 +14,7 @@ rows:
   full bound:  {set: [task.loss=bound], paper: {quality/fid: 13.51, quality/inception_score: 7.67, test/bits_per_dim: 3.70, train/bits_per_dim: 3.69}}
 
 budgets:
-  paper: {cost: 1 year, set: ["measure=[generated,quality]"]}
+  paper: {cost: 6 months, set: ["measure=[generated,quality]"]}
   short: {cost: 30 minutes}
   demo:  {cost: 1 minute}
   smoke: {}

@@ -18,7 +18,7 @@ rows:
   noise, simple:         {set: [model.predicts=noise, task.loss=simple, model.variance=beta], paper: {quality/fid: 3.17, quality/inception_score: 9.46, test/bits_per_dim: 3.75}}
 
 budgets:
-  paper: {cost: 9 years, set: ["measure=[generated,quality]"]}
+  paper: {cost: 4 years, set: ["measure=[generated,quality]"]}
   short: {cost: 90 minutes, seeds: [0]}
   demo:  {cost: 6 minutes}
   smoke: {seeds: [0]}

@@ -26,6 +26,9 @@ columns: [test/bits_per_dim, test/bits_per_dim_se, test/rate, test/decoder,
 rows:
   Published weights:
     set: []
+    note: >-
+      The paper's rates for the first steps are lower than its own RMSE allows. That column implies 0.0076 bits/dim after
+      500 steps, where the table prints 0.00716, and the gap grows by about 1e-6 with each step.
     paper:
       test/bits_per_dim: 3.75
       test/rate: 1.78
@@ -52,7 +55,7 @@ rows:
       rate_distortion/rmse_1000: 0.951
 
 budgets:
-  paper: {cost: 1 week}
+  paper: {cost: 4 days}
   short: {cost: 12 minutes, set: [data.test_size=256, eval.timesteps=12],
           departure: "This takes the first 256 test images, and estimates their bound from 12 of its terms."}
   demo:  {cost: 1 minute, set: [data.test_size=8, eval.timesteps=8, eval.images=4], departure: This takes only a few test images.}

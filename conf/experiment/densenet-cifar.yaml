@@ -21,7 +21,7 @@ rows:
   BC L250 k24 bare: {set: [recipe=densenet_cifar_unaugmented, model.depth=250, model.growth=24, model.bottleneck=true, model.compression=0.5], paper: {test/error: 5.19}}
 
 budgets:
-  paper: {cost: 3 years}
+  paper: {cost: 8 months}
   short: {cost: 1 hour, rows: &small [L40 k12, BC L100 k12]}
   demo:  {cost: 3 minutes, rows: *small}
   smoke: {seeds: [0], rows: [L40 k12, L40 k12 bare]}

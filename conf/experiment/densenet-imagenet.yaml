@@ -20,7 +20,7 @@ rows:
   ResNet-101: {set: [model=resnet, model.depth=101, model.stride_in=3x3], baseline: DenseNet-201}
 
 budgets:
-  paper: {cost: 15 years}
+  paper: {cost: 4 years}
   short: {cost: 1 hour, rows: &few [DenseNet-121, "DenseNet-121, 10 crops"], set: &narrow [model.growth=8, data.test_size=100],
           departure: &narrowed "The net has a growth rate of 8, not 32, and is tested on 100 images."}
   demo:  {cost: 2 minutes, seeds: [0], rows: *few, set: *narrow, departure: *narrowed}

@@ -20,7 +20,7 @@ rows:
   no auxiliary heads: {set: [model.auxiliary=false], baseline: 144 crops}
 
 budgets:
-  paper: {cost: 5 years}
+  paper: {cost: 2 years}
   short: {cost: 1 hour, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   demo:  {cost: 3 minutes, seeds: [0], rows: &one [1 crop, 10 crops, 144 crops], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   smoke: {seeds: [0], rows: *one, set: [model.width=0.03]}

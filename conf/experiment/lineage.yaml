@@ -21,7 +21,7 @@ rows:
 
 budgets:
   paper: {cost: 1 day}
-  short: {cost: 25 minutes}
+  short: {cost: 20 minutes, departure: "Two epochs mostly show how fast a net starts, which favours batch norm and is hard on narrow nets with dropout."}
   demo:  {cost: 2 minutes}
   smoke: {seeds: [0]}
 

@@ -25,7 +25,7 @@ rows:
   ResNet-152 dense:  {weights: ResNet-152, set: *dense, paper: {test/error: 19.38, test/top5_error: 4.49}}
 
 budgets:
-  paper: {cost: 20 years}
+  paper: {cost: 6 years}
   short: {cost: 30 minutes, rows: &table2 [plain-18, plain-34, ResNet-18 A, ResNet-34 A], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   demo:  {cost: 2 minutes, seeds: [0], rows: *table2, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   smoke: {seeds: [0], rows: [plain-18, ResNet-18 A, ResNet-50 dense], set: [model.width=0.06]}

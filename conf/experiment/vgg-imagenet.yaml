@@ -42,7 +42,7 @@ rows:
   D and E:             {weights: [D jitter, E jitter], set: [steps=0, eval.crops=dense+50, "eval.scales=[256,384,512]"], paper: {test/top5_error: 6.8}}
 
 budgets:
-  paper: {cost: 20 years}
+  paper: {cost: 10 years}
   short: {cost: 1 hour, rows: &few [A, B, D], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   demo:  {cost: 3 minutes, seeds: [0], rows: *few, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
   smoke: {seeds: [0], rows: [A-LRN, B-5x5, "D jitter, 3 scales"], set: [model.width=0.03]}

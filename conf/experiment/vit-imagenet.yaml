@@ -23,7 +23,7 @@ rows:
   nano/32, 384: {weights: nano/32, set: *finetune}
 
 budgets:
-  paper: {cost: 100 years, rows: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384", S/16, "S/16, no RandAugment or mixup"]}
+  paper: {cost: 35 years, rows: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384", S/16, "S/16, no RandAugment or mixup"]}
   short: {cost: 5 minutes, rows: &tiny ["nano/32, 384"], set: &few [data.test_size=1000]}
   demo:  {cost: 1 minute, seeds: [0], rows: *tiny, set: *few}
   smoke: {seeds: [0], rows: *tiny}

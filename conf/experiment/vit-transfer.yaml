@@ -16,7 +16,7 @@ rows:
   B/16 frozen:     {set: [recipe=published, "measure=[few_shot]"]}
 
 budgets:
-  paper: {cost: 5 months}
+  paper: {cost: 3 months}
   short: {cost: 1 hour, set: [image_size=224, data.test_size=1000], departure: "Images have 224 pixels, not 384, and the first 1,000 are tested."}
   demo:  {cost: 2 minutes, seeds: [0], set: [image_size=128, data.test_size=200], departure: "Images have 128 pixels, not 384, and the first 200 are tested."}
   smoke: {seeds: [0], set: [data=digits, image_size=32, data.test_size=2, eval.shots=1]}

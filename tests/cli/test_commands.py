@@ -64,7 +64,7 @@ def configs(cli, *words):
         ("train model=densenet model.depth=41", "6n + 4"),
         ("train model=vit budget=smoke model.patch=3", "must divide"),
         ("train recipe=resnet_imagenet", "data.root=FOLDER"),
-        ("train recipe=resnet_imagenet data=folder", "data.root needs a value"),
+        ("train recipe=resnet_imagenet data=folder", "where the images are"),
         ("train recipe=resnet_imagenet data=digits eval.scales=[100]", "224 pixels"),
         ("train budget=smoke augment.jitter=0.4", "augment.crop"),
         ("train recipe=ddpm_cifar budget=smoke model.variance=learned", "task.loss=bound"),

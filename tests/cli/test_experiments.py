@@ -60,9 +60,8 @@ def test_the_imagenet_sample_serves_for_a_smoke_run_and_is_marked_as_incomplete(
 @pytest.mark.parametrize("recipe", sorted(path.stem for path in ROOT.glob("conf/recipe/*.yaml")))
 def test_every_recipe_composes_at_every_budget(recipe):
     composer = Composer("train")
-    needs_root = ["data.root=photos"] * (recipe in ("finetune", "ddpm_256"))
     for budget in ("paper", "short", "demo", "smoke"):
-        assert composer.config(keyed([f"recipe={recipe}", f"budget={budget}", *needs_root])).budget == budget
+        assert composer.config(keyed([f"recipe={recipe}", f"budget={budget}"])).budget == budget
 
 
 def test_rows_take_other_rows_weights_seed_by_seed(inline):

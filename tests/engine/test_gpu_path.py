@@ -55,6 +55,33 @@ def test_batch_and_step_stay_on_the_device(shortcut):
     assert (watch.devices, watch.reads) == ({"meta"}, 0)
 
 
+@pytest.mark.parametrize(
+    "words",
+    [
+        "model=alexnet model.width=0.1",
+        "model=googlenet model.width=0.05",
+        "model=densenet model.depth=10",
+        "model=vit model.size=nano task.mixup=0.2",
+        "recipe=ddpm_cifar",
+        "recipe=ddpm_cifar task.loss=bound",
+    ],
+)
+def test_the_other_nets_steps_are_one_graph_and_stay_on_the_device(words):
+    config = Composer("train").config(keyed(["budget=smoke", *words.split()]))
+    data = build.data(config)
+    task = build.task(config, build.net(config, data), data)
+    torch.compiler.reset()
+    assert torch.compile(task.training_step, fullgraph=True, backend="eager")(next(data.train_batches()))[
+        "loss"
+    ].isfinite()
+    task.to("meta")
+    batch = next(data.train_batches(torch.device("meta")))
+    with Watch() as watch:
+        task.training_step(batch)["loss"].backward()
+        task.after_step(1)
+    assert (watch.devices, watch.reads) == ({"meta"}, 0)
+
+
 def test_more_steps_make_no_more_host_reads(inline):
     def reads(steps):
         planner, own = Planner(Composer("train"), [], ""), keyed(["budget=smoke", "model.depth=8", "eval.every=1000"])
@@ -73,6 +100,14 @@ def test_each_precision_learns_on_a_gpu(cli):
     results = [result(folder) for folder in Path("runs").iterdir()]
     assert {each["hardware"]["device"] for each in results} == {torch.cuda.get_device_name()}
     assert [each["metrics"]["test/error"] < 15 for each in results] == [True] * 3
+
+
+@pytest.mark.gpu
+def test_crops_and_diffusion_run_on_a_gpu(inline):
+    inline("train", "recipe=googlenet_imagenet", "budget=smoke", "data=digits", "model.width=0.1", "out=crops")
+    inline("train", "recipe=ddpm_cifar", "budget=smoke", "measure=[generated,rate_distortion,codec]", "out=ddpm")
+    inline("sample", f"weights={only_run('ddpm')}", "n=4", "steps=5")
+    assert {result(only_run(out))["hardware"]["device"] for out in ("crops", "ddpm")} == {torch.cuda.get_device_name()}
 
 
 @pytest.mark.gpu

@@ -11,6 +11,7 @@ from support import (
     assert_same_run,
     finish,
     only_run,
+    photos,
     processes_here,
     result,
     saved,
@@ -118,3 +119,21 @@ def test_noise_differs_between_seeds_steps_and_ranks_and_nothing_else():
         return torch.rand(()).item()
 
     assert len({noise(*key) for key in [(0, 0, 0), (1, 0, 0), (0, 1, 0), (0, 0, 1), (0, 0, 0)]}) == 4
+
+
+def test_two_ranks_make_one_ranks_update_on_photos_and_average_it_alike(cli, inline):
+    command = [
+        "train",
+        "recipe=googlenet_imagenet",
+        "budget=smoke",
+        "data=folder",
+        f"data.root={photos(red=8, blue=5)}",
+    ]
+    command += ["model.width=0.05", "model.auxiliary=false", "model.dropout=0", "machine.precision=fp32"]
+    command += ["eval.crops=10", "data.test_size=3"]
+    inline(*command, "out=alone")
+    cli(*command, "machine.devices=2", "out=ranks")
+    torch.testing.assert_close(
+        *(saved(only_run(out))["state_dict"] for out in ("ranks", "alone")), rtol=1e-3, atol=1e-5
+    )
+    assert result(only_run("ranks"))["metrics"] == pytest.approx(result(only_run("alone"))["metrics"], rel=1e-3)

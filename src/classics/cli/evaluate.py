@@ -28,7 +28,9 @@ def main(arguments: Namespace) -> int:
     planned = [planner.job(config, Path(config.out), _label(trained)) for config, trained in prepared]
     jobs = list({job.folder: job for job in planned}.values())
     what = f"Evaluating in {prepared[0][0].eval.precision}"
-    code = sweeping.launch(Sweep(jobs, composer, combinations[0]), what)
+    sums_every_term = prepared[0][1].task == "ddpm" and prepared[0][0].eval.timesteps is None
+    hint = "For an estimate, add eval.timesteps=16 data.test_size=256." * sums_every_term
+    code = sweeping.launch(Sweep(jobs, composer, combinations[0]), what, hint)
     for job in jobs:
         if job.finished:
             say(f"Result: {shortest(job.folder / records.RESULT)}")

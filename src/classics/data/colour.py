@@ -43,7 +43,7 @@ class Colours:
 def colour_draws(augment: Augment, colours: Colours, random: np.random.Generator) -> np.ndarray:
     """One image's shift in R, G and B, then with jitter its factors on brightness, contrast and saturation."""
     shift = colours.components @ random.normal(0, augment.lighting or 0, 3)
-    factors = 1 + augment.jitter * random.uniform(-1, 1, 3) if augment.jitter else []
+    factors = 1 + augment.jitter * random.uniform(-1, 1, 3) if augment.jitter else shift[:0]
     return np.concatenate([shift, factors], dtype=np.float32)
 
 

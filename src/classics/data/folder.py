@@ -19,8 +19,10 @@ HOLDOUT = 0.2
 
 class Folder(Images):
     def read(self) -> Contents:
+        if not self.has_own_root:
+            raise UserError("Say where the images are: data.root=FOLDER.")
         if not self.root.is_dir():
-            raise UserError(f"There is no folder {self.root}. Give your photos' folder as data.root=FOLDER.")
+            raise UserError(f"There is no folder {self.root}.")
         files = listing(self.root)
         if not len(files):
             raise UserError(" ".join([f"{self.root} holds no images.", *left_out(files.others)]))

@@ -70,7 +70,7 @@ class Images(LightningDataModule):
         views: Views | None = None,
     ) -> None:
         super().__init__()
-        self.root = Path(root).expanduser() if root else data_folder()
+        self.root, self.has_own_root = Path(root).expanduser() if root else data_folder(), bool(root)
         self.mirrors = self.default_mirrors if mirrors is None else mirrors
         self.train_size, self.test_size, self.holdout, self.prepared = train_size, test_size, holdout, prepared
         self.seed, self.batch_size, self.micro_batch = seed, batch_size, micro_batch
@@ -206,11 +206,10 @@ class Images(LightningDataModule):
     def unaltered_batches(
         self, split: Examples, device: torch.device = CPU, size: int | None = None
     ) -> Iterator[Batch]:
-        """One view of each image: all of it, or the central crop at the protocol's middle scale."""
+        """One view of each image."""
         if self.streams:
-            scales = self.views.scales and [self.views.scales[len(self.views.scales) // 2]]
-            one = Views(crops="whole" if self.views.crops == "whole" else 1, scales=scales, filter=self.views.filter)
-            yield from ((groups[0][0], labels) for groups, labels in self.view_batches(split, device, size, one))
+            batches = self.view_batches(split, device, size, self.views.single())
+            yield from ((groups[0][0], labels) for groups, labels in batches)
             return
         images, labels = _on_device(self.in_memory(split), device)
         normalise = self.normalisation.to(device)

@@ -47,3 +47,8 @@ class Views(Schema):
     scales: Annotated[list[Side], Field(min_length=1, max_length=16)] | None = None
     filter: Filter | None = None
     square: bool | None = None
+
+    def single(self) -> "Views":
+        """One view in place of many: all of the image, or the central crop at the middle scale."""
+        scales = self.scales and [self.scales[(len(self.scales) - 1) // 2]]
+        return Views(crops="whole" if self.crops == "whole" else 1, scales=scales, filter=self.filter)

@@ -16,7 +16,8 @@ MAX_THREADS = 16
 
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(threads)
+    """Each thread keeps torch to itself, or every one would start a whole team of its own."""
+    return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
 
 
 def mapped(

@@ -28,7 +28,7 @@ class Inspection:
 
     def faults(self) -> Iterator[str]:
         """A folder's files are all looked at, even if its layout is at fault."""
-        is_folder = isinstance(self.data, Folder) and self.data.root.is_dir()
+        is_folder = isinstance(self.data, Folder) and self.data.has_own_root and self.data.root.is_dir()
         try:
             self.contents = self.data.whole
             splits = [each for each in (self.contents.train, self.contents.test) if isinstance(each, Photos)]

@@ -60,6 +60,7 @@ class Predictor:
         self.views = brought_views(
             config.eval, trained.views or {"crops": 1, "scales": [own_side]}, own_side, self.side
         )
+        self.views = self.views if config.eval.crops or config.eval.scales else self.views.single()
         self.device = config.machine.device()
         self.net = ready(sources, config, self.device, (channels, self.side, self.side))
 

@@ -15,6 +15,7 @@ from classics.data.threads import chunks
 from classics.engine import drawing, hardware
 from classics.engine.config import Config
 from classics.engine.evaluation import ranks
+from classics.files import write_json
 
 PAPER_SAMPLES = 50_000
 BATCH = 50
@@ -62,5 +63,12 @@ def quality(net: Any, config: Config, data: Images, folder: Path, count: int) ->
     scores = quality.scores(ours, (features(real[indices])[0] for indices in chunks(len(real), BATCH)))
     whole_chain = config.eval.steps in (None, net.process.T)
     as_published = count == PAPER_SAMPLES and whole_chain and len(real) == len(data.whole.train)
+    protocol: dict[str, object] = {
+        "samples": count,
+        "steps": len(net.process.stops(config.eval.steps)) - 1,
+        "as_published": as_published,
+    }
+    protocol |= {"reference": f"{len(real)} training images", "inception": INCEPTION.sha256, "resize": "TensorFlow 1"}
+    write_json(folder / "quality.json", protocol)
     suffix = "" if as_published else "_not_comparable"
-    return Measurement({name + suffix: value for name, value in scores.items()} | {"samples": count})
+    return Measurement({name + suffix: value for name, value in scores.items()})

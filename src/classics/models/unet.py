@@ -108,6 +108,8 @@ class UNet(nn.Module):
         super().__init__()
         if width % 8 or not (8 <= width <= 512 and 1 <= blocks <= 8 and 1 <= len(multipliers) <= 8):
             raise UserError("A U-Net needs a width in multiples of 8 up to 512, and 1 to 8 blocks and levels.")
+        if not all(1 <= multiplier <= 16 for multiplier in multipliers):
+            raise UserError("model.multipliers must be from 1 to 16.")
         self.width, time = width, 4 * width
         self.time = nn.Sequential(linear(width, time), nn.SiLU(), linear(time, time), nn.SiLU())
         self.first = conv(in_channels, width)
