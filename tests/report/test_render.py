@@ -107,9 +107,17 @@ def test_a_published_report_follows_from_its_records(published, cli, tmp_path):
     cli("report", copy)
     for name in ("report.md", "table.csv"):
         assert (copy / name).read_text() == (published.parent / name).read_text()
-    claims = json.loads(published.read_text())["experiment"]["claims"]
-    current = experiments.load(experiments.find(published.parent.name))
-    assert claims == current.model_dump(exclude_defaults=True)["claims"]
+    recorded = json.loads(published.read_text())["experiment"]
+    current = experiments.load(experiments.find(recorded["name"]))
+    assert recorded["claims"] == current.model_dump(exclude_defaults=True)["claims"]
+
+
+def test_the_scoreboard_follows_from_the_records_and_spares_a_readme_of_ones_own(cli, tmp_path):
+    copy = shutil.copytree(ROOT / "results", tmp_path / "results")
+    cli("scoreboard", copy)
+    assert (copy / "README.md").read_text() == (ROOT / "results/README.md").read_text()
+    (copy / "README.md").write_text("# My notes")
+    assert "was not written by" in cli("scoreboard", copy, code=2).err
 
 
 @pytest.mark.parametrize("name", experiments.available())

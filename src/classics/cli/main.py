@@ -60,6 +60,7 @@ COMMANDS = {
     ),
     "data": ("data", "check a data set, and name every damaged file", ["data check data=folder data.root=photos"]),
     "report": ("report", "build the report of a folder of runs", ["report runs/resnet-cifar", "report runs"]),
+    "scoreboard": ("scoreboard", "list every claim's verdict in a folder of experiments", ["scoreboard results"]),
     "dashboard": (
         "dashboard",
         "build an experiment's workspace on Weights & Biases",
@@ -105,8 +106,10 @@ def _parser(command: str) -> _Parser:
     parser = _Parser(
         f"classics {command}", description=summary, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    if command == "report":
-        parser.add_argument("folder", type=Path, nargs="?", default=Path("runs"), help="a folder of run folders")
+    if command in ("report", "scoreboard"):
+        parser.add_argument(
+            "folder", type=Path, nargs="?", default=Path("runs"), help="the folder to read, and to write into"
+        )
         return parser
     if command in ("reproduce", "dashboard"):
         parser.add_argument("experiment", help="a name from `classics list`, or a YAML file")

@@ -55,8 +55,12 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
             ]
             axes[0].set_ylim(0, min(100, max(20, 1.5 * max(filter(None, ends), default=100))))
         png = io.BytesIO()
-        canvas.savefig(png, format="png", dpi=130, metadata={"Software": None})
-    if all(panel.kind == "image" for panel in figure.panels):  # a palette makes these a third of the size
+        only_pictures = all(panel.kind == "image" for panel in figure.panels)
+        canvas.savefig(
+            png, format="png", dpi=130, metadata={"Software": None}, bbox_inches="tight" if only_pictures else None
+        )
+    is_grey = all(len(image.get_shape()) == 2 for ax in axes for image in ax.images)
+    if only_pictures and is_grey:  # a palette makes these a third of the size
         pictures, png = Image.open(png).convert("RGB").quantize(), io.BytesIO()
         pictures.save(png, "png", optimize=True)
     return png.getvalue()

@@ -76,7 +76,7 @@ def write(report: Report, folder: Path) -> None:
         "level": LEVEL,
         "min_seeds": MIN_SEEDS,
     }
-    for name, environment in {"report.html": _HTML, "report.md": _MARKDOWN}.items():
+    for name, environment in {"report.html": _HTML, "report.md": MARKDOWN}.items():
         write_text(folder / name, environment.get_template(f"{name}.jinja").render(page))
 
 
@@ -142,5 +142,5 @@ _OPTIONS: dict[str, Any] = {
     "keep_trailing_newline": True,
 }
 _HTML = jinja2.Environment(autoescape=True, **_OPTIONS)
-_MARKDOWN = jinja2.Environment(finalize=_markdown_text, **_OPTIONS)
-_MARKDOWN.filters["code"] = lambda text: _Code("\n".join(f"    {line}" for line in text.splitlines()))
+MARKDOWN = jinja2.Environment(finalize=_markdown_text, **_OPTIONS)
+MARKDOWN.filters["code"] = lambda text: _Code("\n".join(f"    {line}" for line in text.splitlines()))

@@ -12,7 +12,8 @@ from classics.report.group import Group
 from classics.report.statistics import Estimate
 from classics.report.wording import metric_name, number
 
-MOST_ACROSS = 5  # with more metrics than this, each gets a line and each row a column
+ONE_SEED = " (one seed)"
+MOST_ACROSS = 4  # with more metrics than this, each gets a line and each row a column
 
 
 def rows(report: Report) -> list[dict[str, Any]]:
@@ -89,7 +90,8 @@ def _metric_by_line(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> l
     columns = [("Measure", [metric_name(metric) for metric in metrics])]
     for row in rows:
         status = "" if row["status"] == "finished" else row["status"]
-        columns.append((row["label"], [_ours(row["metrics"][metric], metric) or status for metric in metrics]))
+        cells = [_ours(row["metrics"][metric], metric).removesuffix(ONE_SEED) or status for metric in metrics]
+        columns.append((row["label"] + ONE_SEED * (row["seeds"] == 1), cells))
         columns.append(("Paper", [_paper(row["metrics"][metric]) for metric in metrics]))
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
@@ -97,8 +99,8 @@ def _metric_by_line(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> l
 def _ours(summary: dict[str, Any], metric: str) -> str:
     if summary["mean"] is None:
         return ""
-    spread = "(one seed)" if summary["std"] is None else f"± {number(summary['std'], metric, summary['mean'])}"
-    return f"{number(summary['mean'], metric)} {spread}"
+    spread = ONE_SEED if summary["std"] is None else f" ± {number(summary['std'], metric, summary['mean'])}"
+    return number(summary["mean"], metric) + spread
 
 
 def _paper(summary: dict[str, Any]) -> str:
