@@ -22,7 +22,7 @@ augment: {pad: 0, mirror: false, pixels: null, crop: null, scale: null, area: nu
 
 eval:
   precision: fp32  # of the final test
-  every: null      # steps between points of the test curve; null is an eighth of the run, 1,000 at most
+  every: null      # steps between points of the test curve; null is 1,000, or what gives 8 to 500 points
   curve_size: null # test images behind each such point; null is a tenth of the examples between two points
   batch_size: null
   on_train: null   # true also scores as many training images

@@ -74,8 +74,7 @@ class Composer:
         if self.name == "train" and "recipe" not in overrides and (recipe := default_recipe(overrides)):
             overrides = keyed([f"recipe={recipe}"]) | overrides
         scale = self._scale(overrides)
-        own_model = "model" in overrides or "weights" in overrides  # it has other keys
-        raw = self.raw(keyed(word for word in scale.set if not (own_model and word.startswith("model."))) | overrides)
+        raw = self.raw(keyed(scale.set) | overrides)
         content = resolved(raw)
         if "recipe" in raw.hydra.runtime.choices:
             content["recipe"] = raw.hydra.runtime.choices.recipe

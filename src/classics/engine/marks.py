@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from classics.engine.config import Config
 
 PER_DECADE = (1, 1.5, 2, 3, 5, 7)
+MOST_TESTS = 500
 FIRST_EXAMPLES = 100_000  # where the VAE paper's curves start
 
 
 class Marks:
     def __init__(self, config: Config) -> None:
         steps, size = config.steps, config.batch_size
-        every = config.eval.every or max(1, min(1000, math.ceil(steps / 8)))
+        every = config.eval.every or max(1, min(1000, math.ceil(steps / 8)), steps // MOST_TESTS)
         self.tests: Sequence[int]
         self.rows: Sequence[int]
         if config.eval.spacing == "log" and not config.eval.every:
