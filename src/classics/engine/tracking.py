@@ -60,8 +60,8 @@ class Tracker:
             record = records.Record.read(self.job.folder)
             assert record.result is not None
             paper = {f"paper/{metric}": value for metric, value in self.job.config.origin.paper.items()}
-            keys = ("params", "train_examples", "examples_evaluated", "examples_per_second")
-            counts = {key: record.result[key] for key in keys}
+            keys = ("params", "multiply_adds", "depth", "train_examples", "examples_evaluated", "examples_per_second")
+            counts = {key: record.result.get(key) for key in keys}
             self.run.summary.update(record.result["metrics"] | paper | counts)
             media: dict[str, Any] = {
                 f"figures/{name}": wandb.Image(image) for name, image in figures_of_run(record).items()

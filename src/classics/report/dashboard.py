@@ -19,12 +19,14 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
     bars = [
         panels.BarPlot(title=f"{metric_name(metric)}: ours and the paper's", metrics=[metric, f"paper/{metric}"])
         for metric in experiment.columns
-        if "@" not in metric
+        if not {"@", "<"} & set(metric)  # those are read off a curve
     ]
     sections: dict[str, list[Any]] = {"Results": bars}
-    shown = set()
+    shown, facts = set(), {key for row in experiment.rows.values() for key in row.facts}
     for name, figure in experiment.figures.items():
         for panel in figure.panels:
+            if panel.x in facts:  # the experiment's file has these, and the runs do not
+                continue
             for metric in panel.metrics:
                 if (panel.kind, metric) not in shown:
                     shown.add((panel.kind, metric))
