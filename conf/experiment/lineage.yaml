@@ -37,7 +37,6 @@ figures:
     panels:
       - kind: series
         title: The contest
-        metrics: [none]
         rows: [LeNet-5]
         x: year
         y: Top-5 error (%)

@@ -71,7 +71,7 @@ class Claim(Schema):
 
 class Panel(Schema):
     kind: Literal["curves", "layers", "points", "bars", "image", "scatter", "series", "heat"]
-    metrics: Annotated[list[str], Field(min_length=1)]
+    metrics: list[str] = []
     title: str = ""
     rows: list[str] = []
     dashed: list[str] = []
@@ -88,6 +88,8 @@ class Panel(Schema):
     def _has_rows(self) -> Self:
         if not self.drawn:
             raise ValueError("a panel needs `rows` or `lines`.")
+        if not self.metrics and not (self.kind == "series" and self.reference):
+            raise ValueError("a panel needs `metrics`.")
         if self.kind in ("series", "heat") and not self.rows:
             raise ValueError("this kind of panel needs `rows`.")
         if self.kind in ("image", "scatter") and not (self.rows and self.metrics[0].isidentifier()):
