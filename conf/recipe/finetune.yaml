@@ -11,8 +11,9 @@ model: {_target_: null}  # the weights bring it, and their image size, pixels an
 steps: 300
 batch_size: 32
 
-optimizer: {_target_: torch.optim.SGD, lr: 0.01, momentum: 0.9}
-task: {clip: 1.0}
+# Published nets differ widely in the scale of their features, so that no one rate of SGD suits them all.
+optimizer: {_target_: torch.optim.AdamW, lr: 2.0e-4, weight_decay: 0.01}
+task: {clip: 1.0, decay: kernels}
 schedule: {_target_: classics.tasks.schedules.WarmUp, warm_up: 10, decay: cosine}
 
 augment: {crop: area, area: 0.5, mirror: true}

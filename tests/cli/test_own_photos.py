@@ -68,7 +68,7 @@ def test_fine_tuning_keeps_the_body_and_learns_a_new_head(inline, run):
     old, new = (load_file(folder / "weights.safetensors") for folder in (run, only_run("start")))
     assert torch.equal(new["stem.0.weight"], old["stem.0.weight"]) and new["fc.weight"].shape[0] == 3
     assert not new["fc.weight"].any()
-    inline(*command, "steps=40", "optimizer.lr=0.05", "out=tuned")
+    inline(*command, "steps=40", "optimizer.lr=0.005", "out=tuned")
     assert result(only_run("tuned"))["metrics"]["test/error"] == 0
     assert "brings that model" in inline(*command, "recipe=vgg_imagenet", "data=folder", "model=vgg", code=2).err
 
