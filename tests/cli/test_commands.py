@@ -66,6 +66,7 @@ def configs(cli, *words):
         ("train recipe=resnet_imagenet", "data.root=FOLDER"),
         ("train recipe=resnet_imagenet data=folder", "where the images are"),
         ("train recipe=resnet_imagenet data=digits eval.scales=[100]", "224 pixels"),
+        ("train recipe=alexnet_imagenet data=digits model.width=0.02 eval.crops=dense", "one size only"),
         ("train budget=smoke augment.jitter=0.4", "augment.crop"),
         ("train recipe=ddpm_cifar budget=smoke model.variance=learned", "task.loss=bound"),
         ("train recipe=ddpm_cifar budget=smoke model.timesteps=10", "from 25"),

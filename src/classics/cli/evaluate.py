@@ -25,7 +25,7 @@ def main(arguments: Namespace) -> int:
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, [config for config, _ in prepared], composer, combinations[0])
 
-    planned = [planner.job(config, Path(config.out), _label(trained)) for config, trained in prepared]
+    planned = [planner.job(config, Path(config.out), _label(config, trained)) for config, trained in prepared]
     jobs = list({job.folder: job for job in planned}.values())
     what = f"Evaluating in {prepared[0][0].eval.precision}"
     sums_every_term = prepared[0][1].task == "ddpm" and prepared[0][0].eval.timesteps is None
@@ -68,6 +68,8 @@ def _same_folder(trained: Trained) -> list[str]:
     return root + ([f"data.holdout={data['holdout']}"] if isinstance(data.get("holdout"), float) else [])
 
 
-def _label(trained: Trained) -> str:
+def _label(config: Config, trained: Trained) -> str:
+    if config.sources[1:]:
+        return f"evaluate {len(config.sources)} nets"
     own_name = trained.file.parent.name if trained.file.name == records.WEIGHTS else trained.file.stem
     return f"evaluate {Path(trained.published_as).name if trained.published_as else own_name}"

@@ -96,7 +96,7 @@ def views_of(picture: Picture, side: int, views: Views) -> Iterator[Tensor]:
         elif views.crops == 144:  # GoogLeNet, section 7
             squares = [_cut(image, scale, place, place) for place in (0, 0.5, 1)]
             yield _with_mirrors([v for each in squares for v in (*_five(each, side), resized(each, side, side))])
-        if views.crops in ("dense", "dense+50"):  # VGG, section 3.2
+        if views.is_dense:  # VGG, section 3.2
             yield _with_mirrors([image])
         if views.crops in (50, "dense+50"):
             yield _with_mirrors([_cut(image, side, y / 4, x / 4) for y, x in product(range(5), repeat=2)])

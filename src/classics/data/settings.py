@@ -48,6 +48,10 @@ class Views(Schema):
     filter: Filter | None = None
     square: bool | None = None
 
+    @property
+    def is_dense(self) -> bool:
+        return self.crops in ("dense", "dense+50")
+
     def single(self) -> "Views":
         """One view in place of many: all of the image, or the central crop at the middle scale."""
         scales = self.scales and [self.scales[(len(self.scales) - 1) // 2]]

@@ -61,9 +61,11 @@ def view_batches(
     device: torch.device,
     stand_in: Callable[[int, BadPicture], Picture] | None = None,
 ) -> Iterator[tuple[range, list[Tensor]]]:
-    """About `size` views at a time: the images' indices, and each group of views as (views, images, 3, H, W)."""
-    is_dense = "dense" in str(views.crops)  # then each image has a shape of its own
-    size = 1 if is_dense else max(1, (size or VIEWS_AT_ONCE[device.type == "cpu"]) // crops.count(views, side))
+    """About `size` views at a time: the images' indices, and each group of views as (views, images, 3, H, W).
+
+    Dense views have a shape of their own for each image, so they come one image at a time.
+    """
+    size = 1 if views.is_dense else max(1, (size or VIEWS_AT_ONCE[device.type == "cpu"]) // crops.count(views, side))
 
     def load(index: int) -> list[Tensor]:
         try:

@@ -39,14 +39,12 @@ class Use(Schema):
         return [open_source(each) for each in (self.weights if isinstance(self.weights, list) else [self.weights])]
 
 
-def ready(
-    sources: Sequence[Trained], use: Use, device: torch.device, image_shape: tuple[int, ...] | None = None
-) -> Any:
-    """The net on its device, with each batch norm that follows a convolution folded into it."""
+def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | None = None) -> Any:
+    """The net, with each batch norm that follows a convolution folded into it."""
     net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
     for pair in [each for each in net.modules() if type(each) is nn.Sequential and len(each) > 1]:
         if type(pair[0]) is nn.Conv2d and type(pair[1]) is nn.BatchNorm2d and pair[1].track_running_stats:
             pair[0], pair[1] = fuse_conv_bn_eval(pair[0], pair[1]), nn.Identity()
     if all(str(each.model.get("_target_")).startswith("classics.") for each in sources):
         nets.lay_out(net, torch.channels_last)
-    return net.to(device)
+    return net

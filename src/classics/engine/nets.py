@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.utils.hooks import RemovableHandle
 
+from classics.data.settings import Views
 from classics.engine.config import Spec
 from classics.engine.creating import create
 from classics.engine.trust import model_of
@@ -70,6 +71,16 @@ def fitted(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_s
         layout.remove()
         lay_out(net, torch.contiguous_format)
         return _output_shape(net, probe, image_shape)
+
+
+def check_dense(net: nn.Module, views: Views, image_shape: tuple[int, ...]) -> None:
+    """Before any training: a dense test needs a net that takes images of any shape."""
+    if views.is_dense:
+        channels, side, _ = image_shape
+        try:
+            _output_shape(net, nn.Module.__call__, (channels, side, side + 32))
+        except UserError as error:
+            raise UserError(f"eval.crops={views.crops} is not for this net, which takes one size only.") from error
 
 
 def _output_shape(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:

@@ -12,7 +12,7 @@ import torch
 from classics import records
 from classics.data.images import Contents, Images
 from classics.data.settings import Views
-from classics.engine import adopting, build, cluster, measuring, provenance, user_code
+from classics.engine import adopting, build, cluster, measuring, nets, provenance, user_code
 from classics.engine.compiling import repays_compiling
 from classics.engine.compose import Composer
 from classics.engine.config import MAX_STEPS, Config
@@ -84,6 +84,7 @@ class Planner:
             net = build.net(config, data, self.sources(config))
             task = build.task(config, net, data)
             task.configure_optimizers()
+            nets.check_dense(net, data.views, data.image_shape)
             measuring.check(config, net, data)
             build.schedule(config)
             self._checked[setting] = Size.of(task, data), getattr(net, "adaptation", "")

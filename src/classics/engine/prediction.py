@@ -16,7 +16,7 @@ from classics.data.listing import listing
 from classics.data.photos import left_out
 from classics.data.picture import BadPicture, Picture, open_file
 from classics.data.settings import Side, Views
-from classics.engine import hardware
+from classics.engine import hardware, nets
 from classics.engine.adopting import brought_views
 from classics.engine.inference import Use, ready
 from classics.errors import UserError
@@ -61,8 +61,10 @@ class Predictor:
             config.eval, trained.views or {"crops": 1, "scales": [own_side]}, own_side, self.side
         )
         self.views = self.views if config.eval.crops or config.eval.scales else self.views.single()
-        self.device = config.machine.device()
-        self.net = ready(sources, config, self.device, (channels, self.side, self.side))
+        self.device, shape = config.machine.device(), (channels, self.side, self.side)
+        net = ready(sources, config, shape)
+        nets.check_dense(net, self.views, shape)
+        self.net = net.eval().to(self.device)
 
     def _add(self, path: Path) -> None:
         if path.is_file():

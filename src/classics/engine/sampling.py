@@ -37,7 +37,7 @@ class Sampling(Use):
 class Commission:
     def __init__(self, config: Sampling) -> None:
         self.config, (self.trained, *_) = config, (sources := config.sources())
-        self.net = ready(sources, config, torch.device("cpu"))
+        self.net = ready(sources, config)
         is_ddpm = isinstance(self.net, DDPM)
         if not (is_ddpm or hasattr(self.net, "decode")):
             raise UserError(f"{self.trained.name} holds a classifier, which cannot draw images.")

@@ -88,7 +88,7 @@ def _set_aside(out: Path) -> str:
 
 def _diffusion(config: Use) -> tuple[DDPM, bytes]:
     sources = config.sources()
-    net = ready(sources, config, config.machine.device())
+    net = ready(sources, config).to(config.machine.device())
     if not isinstance(net, DDPM) or net.image_shape[1] != net.image_shape[2]:
         raise UserError(f"{sources[0].name} holds no DDPM of square images. Try weights=hf:google/ddpm-cifar10-32.")
     return net, sources[0].content_hash

@@ -13,7 +13,7 @@ from classics.report.statistics import Estimate
 from classics.report.wording import metric_name, number
 
 ONE_SEED = " (one seed)"
-MOST_ACROSS = 4  # with more metrics than this, each gets a line and each row a column
+MOST_ACROSS = 4  # a single row with more metrics than this gets a line for each
 
 
 def rows(report: Report) -> list[dict[str, Any]]:
@@ -70,8 +70,8 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> str:
 
 def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
     """Columns, each with its heading. Those that would be empty are left out."""
-    if len(metrics) > MOST_ACROSS:
-        return _metric_by_line(rows, metrics)
+    if len(rows) == 1 and len(metrics) > MOST_ACROSS:
+        return _metric_by_line(rows[0], metrics)
     columns = [("Net", [row["label"] for row in rows])]
     columns.append(("Parameters", [f"{row['params']:,}" if row["params"] else "" for row in rows]))
     for metric in metrics:
@@ -86,13 +86,14 @@ def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tup
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
 
-def _metric_by_line(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
-    columns = [("Measure", [metric_name(metric) for metric in metrics])]
-    for row in rows:
-        status = "" if row["status"] == "finished" else row["status"]
-        cells = [_ours(row["metrics"][metric], metric).removesuffix(ONE_SEED) or status for metric in metrics]
-        columns.append((row["label"] + ONE_SEED * (row["seeds"] == 1), cells))
-        columns.append(("Paper", [_paper(row["metrics"][metric]) for metric in metrics]))
+def _metric_by_line(row: dict[str, Any], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
+    status = "" if row["status"] == "finished" else row["status"]
+    ours = [_ours(row["metrics"][metric], metric).removesuffix(ONE_SEED) or status for metric in metrics]
+    columns = [
+        ("Measure", [metric_name(metric) for metric in metrics]),
+        (row["label"] + ONE_SEED * (row["seeds"] == 1), ours),
+        ("Paper", [_paper(row["metrics"][metric]) for metric in metrics]),
+    ]
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
 
