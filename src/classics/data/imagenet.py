@@ -4,7 +4,6 @@ Class folders, a flat val folder, the Kaggle layout and the official tar files a
 order. Labels always go through the WordNet ids, since the devkit numbers its classes in another order.
 """
 
-import csv
 import io
 import re
 import tarfile
@@ -89,20 +88,15 @@ def _published_ids(root: Path) -> dict[str, str]:
     source = solution or next((path for name in (DEVKIT, f"{DEVKIT}.tar.gz") if (path := root / name).exists()), None)
     if source is None:
         raise UserError(f"The validation images have no labels. Put {DEVKIT}.tar.gz or {SOLUTION} in {root}.")
+    if solution:
+        return dict(re.findall(r"(ILSVRC2012_val_\d{8})\W+(n\d{8})", solution.read_text("utf-8", "replace")))
     try:
-        if solution:
-            with solution.open(newline="", encoding="utf-8-sig") as file:
-                rows = list(csv.DictReader(file, skipinitialspace=True))
-            return {row["ImageId"].strip(): row["PredictionString"].split()[0] for row in rows if any(row.values())}
         meta, truth = (_from_devkit(source, name) for name in (META, TRUTH))
         by_number = {int(row[0]): str(row[1]) for row in loadmat(io.BytesIO(meta), squeeze_me=True)["synsets"]}
         numbers = map(int, re.findall(rb"\d+", truth))
         return {f"ILSVRC2012_val_{index:08}": by_number[number] for index, number in enumerate(numbers, 1)}
     except Exception as error:  # a damaged .mat file can raise nearly anything
-        expected = (
-            "the columns ImageId and PredictionString, separated by commas" if solution else f"{META} and {TRUTH}"
-        )
-        raise UserError(f"{source} is damaged: it should hold {expected} ({error!r}).") from error
+        raise UserError(f"{source} is damaged: it should hold {META} and {TRUTH} ({error!r}).") from error
 
 
 def _from_devkit(devkit: Path, name: str) -> bytes:
