@@ -13,10 +13,10 @@ augment: {mirror: false}
 
 budgets:
   short:
-    set: [steps=8000, batch_size=32, model.width=32, model.blocks=1, model.dropout=0, optimizer.lr=1e-3,
+    set: [steps=6000, batch_size=32, model.width=32, model.blocks=1, model.dropout=0, optimizer.lr=1e-3,
           schedule.warm_up=200, eval.timesteps=16, data.test_size=256, eval.steps=250]
     departure: >-
-      The short budget trains a narrow net without dropout for 8,000 steps of 32 images at a rate of 0.001, samples in
+      The short budget trains a narrow net without dropout for 6,000 steps of 32 images at a rate of 0.001, samples in
       250 steps, and estimates the bound from 16 of its terms on 256 test images.
 
 departures:
