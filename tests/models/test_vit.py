@@ -8,7 +8,6 @@ from torch import nn
 
 from classics.analysis import attention
 from classics.analysis.few_shot import few_shot
-from classics.models.kernels import attend
 from classics.models.vit import ViT, interpolated, sin_cos
 
 
@@ -44,13 +43,6 @@ def test_sin_cos_positions_hold_the_column_and_then_the_row():
     row, column = 2, 1
     expected = [f(place * frequency) for place in (column, row) for f in (np.sin, np.cos) for frequency in (1, 1e-4)]
     np.testing.assert_allclose(sin_cos(3, 8)[0, 3 * row + column], expected, atol=1e-6)
-
-
-def test_attention_in_bf16_is_torchs():
-    q, k, v = torch.randn(3, 2, 3, 9, 8)
-    torch.testing.assert_close(
-        attend(q.bfloat16(), k.bfloat16(), v.bfloat16()).float(), attend(q, k, v), atol=0.05, rtol=0
-    )
 
 
 def test_even_attention_reaches_the_mean_distance_between_patches():

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
-from classics.models.kernels import GroupNorm, attend
+from classics.models.kernels import DoublingConv, Dropout, GroupNorm, attend
 
 ALMOST_ZERO = 1e-5  # the gain of the last layer of each branch
 
@@ -62,7 +62,7 @@ class Block(nn.Module):
     def __init__(self, inputs: int, outputs: int, time: int, dropout: float, attends: bool) -> None:
         super().__init__()
         self.norm1, self.conv1, self.time = norm(inputs), conv(inputs, outputs), linear(time, outputs)
-        self.norm2, self.drop, self.conv2 = norm(outputs), nn.Dropout(dropout), conv(outputs, outputs, 3, ALMOST_ZERO)
+        self.norm2, self.drop, self.conv2 = norm(outputs), Dropout(dropout), conv(outputs, outputs, 3, ALMOST_ZERO)
         self.shortcut = conv(inputs, outputs, 1) if inputs != outputs else nn.Identity()
         self.attention = Attention(outputs) if attends else nn.Identity()
 
@@ -86,10 +86,10 @@ class Down(nn.Module):
 class Up(nn.Module):
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.conv = conv(channels, channels)
+        self.conv = _initialised(DoublingConv(channels))
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.conv(F.interpolate(x, scale_factor=2.0))
+        return self.conv(x)
 
 
 class UNet(nn.Module):

@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from classics.errors import UserError
 from classics.models.bit import Stages
-from classics.models.kernels import attend, attention_weights
+from classics.models.kernels import Dropout, attend, attention_weights
 from classics.models.scaling import is_small
 
 Size = Literal["nano", "micro", "mini", "Ti", "S", "B", "L", "H"]
@@ -59,7 +59,7 @@ class Layer(nn.Module):
         super().__init__()
         self.norm1, self.attention = nn.LayerNorm(D, epsilon), Attention(D, heads)
         self.norm2, self.expand, self.contract = nn.LayerNorm(D, epsilon), nn.Linear(D, mlp), nn.Linear(mlp, D)
-        self.drop = nn.Dropout(dropout)
+        self.drop = Dropout(dropout)
         for weight in (*self.attention.qkv.weight.chunk(3), self.attention.out.weight):
             nn.init.xavier_uniform_(weight)
         for linear in (self.attention.qkv, self.attention.out):
@@ -111,7 +111,7 @@ class ViT(nn.Module):
         else:
             fixed = sin_cos(self.side, D) * (positions == "sincos")
             self.register_buffer("positions", F.pad(fixed, (0, 0, self.extra, 0)), persistent=False)
-        self.drop = nn.Dropout(dropout)
+        self.drop = Dropout(dropout)
         self.layers = nn.ModuleList(Layer(D, mlp, heads, dropout, epsilon) for _ in range(self.depth))
         self.norm = nn.LayerNorm(D, epsilon)
         self.hidden = nn.Sequential(nn.Linear(D, D), nn.Tanh()) if head == "tanh" else nn.Identity()
