@@ -3,7 +3,8 @@ source: LeNet-5 (1998), AlexNet (2012), VGG and GoogLeNet (2014), ResNet (2015) 
 about: >-
   The ImageNet contest's winning error fell from 16% to under 4% in three years, but compute and training methods grew
   along with the architectures. Here all six families get the same data and schedule, and all but LeNet-5 are
-  narrowed to between 20 and 45 million multiply-adds.
+  narrowed to between 20 and 57 million multiply-adds. A short run mostly shows how fast a net starts, which favours batch
+  norm and is hard on narrow nets with dropout.
 departure: >-
   No paper makes this comparison, so the claims are the usual story and not any paper's own. AlexNet has half its
   width, VGG-16 and GoogLeNet a quarter. The contest's figures are top-5 errors of ensembles on ImageNet.
@@ -21,7 +22,7 @@ rows:
 
 budgets:
   paper: {cost: 1 day}
-  short: {cost: 20 minutes, departure: "Two epochs mostly show how fast a net starts, which favours batch norm and is hard on narrow nets with dropout."}
+  short: {cost: 20 minutes}
   demo:  {cost: 2 minutes}
   smoke: {seeds: [0]}
 

@@ -106,15 +106,21 @@ def _points(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
             y = np.array(paper, dtype=float)
             (legend[f"{name}, paper"],) = ax.plot(x, y, "o:", color=color, markerfacecolor="white")
         places.update(x)
+        if all(len(line) == 1 for line in panel.lines.values()):  # a legend's marks would pass for data
+            ax.annotate(name, (x[0], max(values[0])), (0, 6), textcoords="offset points", ha="center", size=9)
+            ax.margins(0.15)
+            del legend[name]
     if places and min(places) > 0 and max(places) >= 10 * min(places):
         ax.set_xscale("log")
         ax.xaxis.set_minor_locator(NullLocator())
-    is_vast = max(places, default=0) >= 1e5 and panel.x != "train_examples"
-    if len(places) <= 8 and not is_vast:
-        ax.set_xticks(sorted(places))
-    ax.xaxis.set_major_formatter(
-        EngFormatter(sep="") if is_vast else StrMethodFormatter("{x:g}" if panel.x == "year" else "{x:,.10g}")
-    )
+    if panel.x == "year":
+        ax.locator_params(axis="x", integer=True, nbins=6)
+    elif panel.x in ("params", "multiply_adds"):
+        ax.xaxis.set_major_formatter(EngFormatter(sep=""))
+    else:
+        if len(places) <= 8:
+            ax.set_xticks(sorted(places))
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     if len(panel.lines) > 2 * MAX_LEGEND:
         ax.set_title(f"The first {2 * MAX_LEGEND} of {len(panel.lines)} lines", loc="right", fontsize=9)
     ax.set(xlabel=metric_name(panel.x), ylabel=metric_name(metric))

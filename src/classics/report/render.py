@@ -103,10 +103,12 @@ def _departures(report: Report) -> list[str]:
 def _conditions(report: Report) -> dict[str, list[str]]:
     """Every value that occurs among the finished runs."""
     results = [run.result for run in report.runs if run.result]
+    machine, training = (
+        "{device}: {devices} × {threads} thread(s) per run",
+        ", {precision}, batch norm over {batch_norm_batch}",
+    )
     machines = (
-        "{device}: {devices} × {threads} thread(s) per run, {precision}, batch norm over {batch_norm_batch}".format_map(
-            Counter(result["hardware"])
-        )
+        (machine + training * bool(result.get("steps"))).format_map(Counter(result["hardware"]))
         for result in results
         if "hardware" in result
     )
