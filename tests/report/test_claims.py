@@ -84,3 +84,15 @@ def test_a_row_names_every_seed_that_is_missing_from_its_mean(folder):
     (row,) = table.rows(assemble.from_folder(folder.path))
     assert (row["seeds"], row["status"]) == (2, "seed 1 diverged at step 12; seed 3 unfinished")
     assert row["metrics"]["test/error"] == {"mean": 5, "std": pytest.approx(2**0.5), "values": [4, 6]}
+
+
+@pytest.mark.parametrize(
+    ("holds", "verdict"),
+    [("fast < never", "reproduced"), ("never > 3 * fast", "inconclusive"), ("never < 4", "inconclusive")],
+)
+def test_a_level_that_was_never_reached_decides_only_what_a_longer_run_could_not_overturn(folder, holds, verdict):
+    folder.add("fast", [10, 10, 10])
+    folder.add("never", [70, 70, 70])
+    for path in folder.path.glob(f"{folder.rows['never']['setting']}-*/metrics.csv"):
+        path.write_text("step,train/error\n1,90\n3,70\n")
+    assert judged(folder, {"metric": "train/error<55", "holds": [holds]}).verdict == verdict

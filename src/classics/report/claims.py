@@ -97,6 +97,9 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
     seen += f", over {fewest} {claim.over}" * (claim.over != "seeds")
     terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
     p = Estimate.of(terms, inequality.constant).p_above_zero
+    for label, weight in inequality.weights.items():  # a value that is only a lower bound can decide one way only
+        if groups[label].falls_short(claim.metric) and (p > 1 - LEVEL if weight > 0 else p < LEVEL):
+            return Finding("inconclusive", f"{seen}: {label} never got there, so its true value is higher.")
     if p < LEVEL:
         return Finding("reproduced", f"{seen}: yes, {p_value(p)}.")
     if p > 1 - LEVEL:

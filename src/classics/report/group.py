@@ -62,6 +62,12 @@ class Group:
             return [curve[float(examples)] for curve in curves if float(examples) in curve]
         return [result["metrics"][metric] for result in self.results if metric in result["metrics"]]
 
+    def falls_short(self, metric: str) -> bool:
+        """Whether a seed's curve never got under the level of a metric such as 'train/error<25'."""
+        name, _, level = metric.partition("<")
+        curves = (run.curve(name) for run in self.runs if run.result and level)
+        return any(min(curve.values(), default=0) >= float(level) for curve in curves)
+
     def sample(self, metric: str) -> list[float]:
         """The first finished seed's values by image, position or the like. Other seeds would repeat the same ones."""
         values = self.results[0].get("samples", {}).get(metric, []) if self.results else []
