@@ -96,6 +96,7 @@ def test_a_cifar_recipe_takes_photos_as_thumbnails_and_declares_the_nets_adaptat
     )
     assert "32-pixel form" in (only_run() / "config.yaml").read_text().replace("\n   ", "")
     assert len(inline("predict", f"weights={only_run()}", "images=photos").out.splitlines()) == 10
+    assert "out=" in inline("train", "budget=smoke", "data=folder", "data.root=photos", "out=photos/runs", code=2).err
     assert "two classes" in inline("train", "budget=smoke", "data=folder", "data.root=photos/red", code=2).err
 
 

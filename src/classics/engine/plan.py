@@ -10,6 +10,7 @@ from typing import Any
 import torch
 
 from classics import records
+from classics.data.folder import Folder
 from classics.data.images import Contents, Images
 from classics.data.settings import Views
 from classics.engine import adopting, build, cluster, measuring, nets, provenance, user_code
@@ -95,6 +96,8 @@ class Planner:
         mark = records.digest([setting, config.seed])
         slug = re.sub(r"[^\w.]+", "-", label.replace("=", ""), flags=re.ASCII).strip("-.")[:80]
         parent = parent.expanduser().resolve()
+        if isinstance(data, Folder) and parent.is_relative_to(data.root.resolve()):
+            raise UserError(f"{parent} lies among the images, and would count as a class. Choose another out=.")
         folder = next(parent.glob(f"*-{mark}"), parent / f"{slug or 'run'}-{mark}")
         return Job(
             config=config,
