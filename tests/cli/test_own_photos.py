@@ -64,11 +64,11 @@ def test_predict_agrees_with_evaluate_although_it_folds_batch_norm(inline, run):
 
 def test_fine_tuning_keeps_the_body_and_learns_a_new_head(inline, run):
     command = ["train", f"weights={run}", f"data.root={photos('three', red=5, green=5, blue=5)}", "batch_size=8"]
-    inline(*command, "steps=1", "optimizer.lr=0", "out=start")
+    inline(*command, "steps=1", "optimizer.lr=0", "task.head_rate=null", "out=start")
     old, new = (load_file(folder / "weights.safetensors") for folder in (run, only_run("start")))
     assert torch.equal(new["stem.0.weight"], old["stem.0.weight"]) and new["fc.weight"].shape[0] == 3
     assert not new["fc.weight"].any()
-    inline(*command, "steps=40", "optimizer.lr=0.005", "out=tuned")
+    inline(*command, "steps=40", "out=tuned")
     assert result(only_run("tuned"))["metrics"]["test/error"] == 0
     assert "brings that model" in inline(*command, "recipe=vgg_imagenet", "data=folder", "model=vgg", code=2).err
 

@@ -15,7 +15,10 @@ AUXILIARY_WEIGHT = 0.3  # GoogLeNet, section 5
 
 
 class Classifier(Task):
-    """`mixup` is the parameter of its Beta distribution. `decay="kernels"` spares biases, norms and embeddings."""
+    """`mixup` is the parameter of its Beta distribution. `decay="kernels"` spares biases, norms and embeddings.
+
+    `head_rate` is a learning rate of its own for the last linear layer.
+    """
 
     pixels = (None, "mean", "standard", "signed")
 
@@ -26,13 +29,14 @@ class Classifier(Task):
         smoothing: float | None = None,
         mixup: float | None = None,
         decay: Literal["all", "kernels"] | None = None,
+        head_rate: float | None = None,
         clip: float | None = None,
         average: float | None = None,
     ) -> None:
         super().__init__(net, optimizer, clip, average)
         if not 0 <= (smoothing or 0) < 1 or (mixup or 0) < 0:
             raise UserError("task.smoothing must be from 0 to under 1, and task.mixup at least 0.")
-        self.smoothing, self.mixup, self.decay = smoothing or 0.0, mixup, decay
+        self.smoothing, self.mixup, self.decay, self.head_rate = smoothing or 0.0, mixup, decay, head_rate
         self.training_forward: Callable[[Tensor], Any] = net.__call__  # the engine may fuse this one
 
     @staticmethod
@@ -79,8 +83,16 @@ class Classifier(Task):
         }
 
     def configure_optimizers(self) -> torch.optim.Optimizer:
-        if self.decay != "kernels":
-            return super().configure_optimizers()
         named = dict(self.net.named_parameters())
-        kernels = [named.pop(name) for name in list(named) if name.endswith("weight") and named[name].ndim > 1]
-        return self.make_optimizer([{"params": kernels}, {"params": list(named.values()), "weight_decay": 0.0}])
+
+        def take(names: list[str], **settings: float) -> dict[str, Any]:
+            return {"params": [named.pop(name) for name in names]} | settings
+
+        apart = []
+        if self.head_rate:
+            head = [name for name, layer in self.net.named_modules() if isinstance(layer, nn.Linear)][-1:]
+            apart.append(take([name for name in named if name.rpartition(".")[0] in head], lr=self.head_rate))
+        if self.decay == "kernels":
+            spared = [name for name in named if not name.endswith("weight") or named[name].ndim == 1]
+            apart.append(take(spared, weight_decay=0.0))
+        return self.make_optimizer([take(list(named)), *apart])
