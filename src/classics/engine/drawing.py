@@ -39,6 +39,12 @@ def file_of(folder: Path, index: int) -> Path:
     return folder / f"{index:06}.png"
 
 
+def read(folder: Path, indices: range) -> Tensor:
+    """Drawn images as (N, C, H, W) uint8."""
+    files = (Image.open(file_of(folder, index)) for index in indices)
+    return torch.from_numpy(np.stack([np.atleast_3d(np.asarray(file)) for file in files])).permute(0, 3, 1, 2)
+
+
 def draw(
     net: Any,
     image_shape: tuple[int, ...],

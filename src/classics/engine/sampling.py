@@ -6,7 +6,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
 
-import numpy as np
 import torch
 import torch.multiprocessing as processes
 from filelock import FileLock
@@ -82,8 +81,7 @@ class Commission:
 
     def _write_grid(self) -> None:
         count = min(self.config.n, MOST_IN_GRID, MOST_PIXELS_IN_GRID // math.prod(self.trained.image_shape[1:]))
-        files = (Image.open(drawing.file_of(self.folder, index)) for index in range(count))
-        images = torch.from_numpy(np.stack([np.atleast_3d(np.asarray(file)) for file in files])).permute(0, 3, 1, 2)
+        images = drawing.read(self.folder, range(count))
         with replacing(self.folder / "grid.png") as file:
             Image.fromarray(grid(images / 255, math.ceil(count**0.5))).save(file, "png")
 

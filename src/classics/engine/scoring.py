@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
 import torch.distributed as dist
-from PIL import Image
 
 from classics.analysis.measurement import Measurement
 from classics.data.download import Remote, fetch
@@ -49,18 +47,14 @@ def quality(net: Any, config: Config, data: Images, folder: Path, count: int) ->
 
     device = next(net.parameters()).device
     inception = quality.inception(inception_weights()).to(device)
-    real = data.in_memory(data.train).images
+    real = torch.from_numpy(data.resident.images)
 
-    def drawn(indices: range) -> np.ndarray:
-        files = (Image.open(drawing.file_of(folder / "samples", index)) for index in indices)
-        return np.stack([np.atleast_3d(np.asarray(file)) for file in files]).transpose(0, 3, 1, 2)
-
-    def features(pixels: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    def features(pixels: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         with torch.autocast(device.type, enabled=False):
-            return quality.extract(inception, torch.from_numpy(pixels).to(device))
+            return quality.extract(inception, pixels.to(device))
 
-    ours = (features(drawn(indices)) for indices in chunks(count, BATCH))
-    scores = quality.scores(ours, (features(real[indices])[0] for indices in chunks(len(real), BATCH)))
+    ours = (features(drawing.read(folder / "samples", indices)) for indices in chunks(count, BATCH))
+    scores = quality.scores(ours, (features(pixels)[0] for pixels in real.split(BATCH)))
     whole_chain = config.eval.steps in (None, net.process.T)
     as_published = count == PAPER_SAMPLES and whole_chain and len(real) == len(data.whole.train)
     protocol: dict[str, object] = {
