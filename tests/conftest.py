@@ -111,7 +111,7 @@ class Switch:
 def inline(cli, monkeypatch):
     """The command with its runs in this process too, which saves importing torch for each."""
 
-    def supervise(job, should_stop, environment):
+    def supervise(job, should_stop, environment, preloaded):
         job.folder.mkdir(parents=True, exist_ok=True)
         with (job.folder / "log.txt").open("a") as log, redirect_stderr(log):
             worker.work(job, call.switch())
@@ -119,6 +119,7 @@ def inline(cli, monkeypatch):
     def call(*words, **expected):
         with monkeypatch.context() as patch:
             patch.setattr(sweep, "supervise", supervise)
+            patch.setattr("classics.engine.nursery.warm_up", lambda: None)
             patch.setattr("classics.cli.monitor.POLL_SECONDS", 60)  # it would print into the run's log
             return cli(*words, **expected)
 

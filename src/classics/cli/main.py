@@ -150,6 +150,8 @@ def run(words: list[str]) -> int:
             experiments = import_module("classics.experiment")
             arguments.path = experiments.find(arguments.experiment, arguments.config_dir)
             arguments.loaded = experiments.load(arguments.path, arguments.config_dir)
+        if words[0] in SWEEP_COMMANDS and not arguments.cfg:
+            import_module("classics.engine.nursery").warm_up()
         module = f"classics.cli.{COMMANDS[words[0]][0]}"
         load_libraries(module)
         return import_module(module).main(arguments)

@@ -49,7 +49,7 @@ def needs_new_head(config: Config, data: Images, sources: Sequence[Trained]) -> 
     return bool(sources and classifies(config) and (config.new_head or sources[0].classes != data.classes))
 
 
-def net(config: Config, data: Images, sources: Sequence[Trained] = ()) -> nn.Module:
+def net(config: Config, data: Images, sources: Sequence[Trained] = (), blank: bool = False) -> nn.Module:
     """The seeded net, with any trained weights, channels-last if it allows that, and known to fit the data."""
     torch.manual_seed(config.seed)
     new_head = needs_new_head(config, data, sources)
@@ -62,7 +62,7 @@ def net(config: Config, data: Images, sources: Sequence[Trained] = ()) -> nn.Mod
             sources, {"_target_": config.model["_target_"]} if _is_own(config) else {}, data.image_shape
         )
     else:
-        net = nets.new(config.model, data.image_shape, len(data.classes))
+        net = nets.new(config.model, data.image_shape, len(data.classes), blank or bool(sources))
         if sources:
             nets.load(net, sources[0], new_head)
     kind = task_class(config)

@@ -14,6 +14,7 @@ from classics.data.images import Images
 from classics.data.split import Examples
 from classics.engine import hardware
 from classics.engine.config import Evaluation
+from classics.engine.freezing import frozen
 from classics.tasks.task import Task
 
 
@@ -43,6 +44,7 @@ class Scorer:
 
     def for_curve(self, size: int | None) -> dict[str, float]:
         """On one view of the first `size` test images."""
+        self._share_statistics()
         return self._metrics(self.data.test[:size], self.task.curve_step, self.data.unaltered_batches)
 
     def final(self) -> dict[str, float]:
@@ -50,7 +52,15 @@ class Scorer:
         views = self.data.views
         several = views.crops not in (None, 1, "whole") or (self.data.streams and len(views.scales or ()) > 1)
         batches = self.data.view_batches if several else self.data.unaltered_batches
-        return self._metrics(self.data.test, self.task.test_step, batches)
+        self._share_statistics()
+        with self.task.testing_instead(frozen(self.task.tested)):
+            return self._metrics(self.data.test, self.task.test_step, batches)
+
+    def _share_statistics(self) -> None:
+        """All ranks test the batch-norm statistics that will be saved."""
+        if ranks()[1] > 1:
+            for buffer in self.task.buffers():
+                dist.broadcast(buffer, 0)
 
     def _metrics(self, test: Examples, step: Callable[[Any], Any], batches: Callable[..., Any]) -> dict[str, float]:
         splits = {"test": test}
@@ -63,9 +73,6 @@ class Scorer:
 
     def _means(self, split: Examples, step: Callable[[Any], Any], batches: Callable[..., Any]) -> dict[str, float]:
         rank, world = ranks()
-        if world > 1:
-            for buffer in self.task.buffers():  # test the batch-norm statistics that will be saved
-                dist.broadcast(buffer, 0)
         sums: dict[str, Tensor] = {}
         done = 0
         with testing(self.task, self.task.device, self.precision):

@@ -1,4 +1,4 @@
-"""Loading torch and Lightning, which every run pays for twice: in its command and in its own process."""
+"""Loading torch and Lightning, which is most of a short command's time."""
 
 import gc
 from importlib import import_module
@@ -9,9 +9,9 @@ _MALLOC = {"mmap_threshold": 1 << 30, "trim_threshold": 1 << 36, "hugetlb": 1}
 KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
 
 
-def load_libraries(last: str = "lightning") -> None:
+def load_libraries(module: str) -> None:
     """The collector would walk their many objects again and again, while they load and ever after."""
     gc.disable()
-    import_module(last)
+    import_module(module)
     gc.freeze()
     gc.enable()

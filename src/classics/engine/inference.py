@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal
 
 import torch
 from pydantic import Field, PositiveInt
-from torch import nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from classics.engine import hardware, nets
 from classics.engine.config import Precision, Spec
+from classics.engine.freezing import frozen
+from classics.engine.trust import OUR_MODELS
 from classics.pretrained.sources import open_source
 from classics.pretrained.trained import Trained
 from classics.schema import Schema
@@ -40,11 +40,7 @@ class Use(Schema):
 
 
 def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | None = None) -> Any:
-    """The net, with each batch norm that follows a convolution folded into it."""
     net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
-    for pair in [each for each in net.modules() if type(each) is nn.Sequential and len(each) > 1]:
-        if type(pair[0]) is nn.Conv2d and type(pair[1]) is nn.BatchNorm2d and pair[1].track_running_stats:
-            pair[0], pair[1] = fuse_conv_bn_eval(pair[0], pair[1]), nn.Identity()
-    if all(str(each.model.get("_target_")).startswith("classics.") for each in sources):
+    if all(each.model.get("_target_") in OUR_MODELS for each in sources):
         nets.lay_out(net, torch.channels_last)
-    return net
+    return frozen(net)

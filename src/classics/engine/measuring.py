@@ -24,6 +24,7 @@ from classics.data.split import balanced_order, turns
 from classics.engine import hardware, scoring
 from classics.engine.config import Config
 from classics.engine.evaluation import testing
+from classics.engine.freezing import frozen
 from classics.errors import UserError, unknown
 from classics.files import replacing
 from classics.models.ddpm import DDPM
@@ -122,7 +123,7 @@ class Measurements:
 
     def on_every_rank(self) -> None:
         if "quality" in self.config.measure:
-            scoring.draw(self.net, self.config, count(self.config, "quality"), self.folder)
+            scoring.draw(self._net(), self.config, count(self.config, "quality"), self.folder)
 
     def after_training(self, device: torch.device) -> None:
         precision = hardware.precision(self.config.eval.precision, device.type)
@@ -143,7 +144,7 @@ class Measurements:
             return data.train[order[turns(data.train.labels[order]) < (settings.shots or SHOTS)]]
 
         return {
-            "net": lambda: self.net,
+            "net": self._net,
             "config": lambda: self.config,
             "data": lambda: data,
             "folder": lambda: self.folder,
@@ -156,6 +157,10 @@ class Measurements:
             "shot_batches": lambda: batches(shots()),
             "photos": lambda: self._photos(device),
         }
+
+    def _net(self) -> nn.Module:
+        """The measurements of the other nets look at their layers."""
+        return frozen(self.net) if isinstance(self.net, DDPM) else self.net
 
     def _photos(self, device: torch.device) -> tuple[Tensor, Tensor]:
         """The user's, or the two that come with scikit-learn."""

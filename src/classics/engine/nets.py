@@ -1,23 +1,37 @@
 """Building a net, and giving it trained weights."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 from torch.utils.hooks import RemovableHandle
 
 from classics.data.settings import Views
 from classics.engine.config import Spec
 from classics.engine.creating import create
-from classics.engine.trust import model_of
+from classics.engine.trust import OUR_MODELS, model_of
 from classics.errors import UserError, one_line
 from classics.models.ensemble import Ensemble, Rescale
 from classics.pretrained.trained import Trained
 
 
-def new(model: Spec, image_shape: tuple[int, ...], classes: int) -> nn.Module:
+class _WithoutDraws(TorchFunctionMode):
+    DRAWS = (Tensor.uniform_, Tensor.normal_, nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_)
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function in self.DRAWS:
+            return args[0] if args else kwargs["tensor"]
+        return function(*args, **(kwargs or {}))
+
+
+def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = False) -> nn.Module:
+    """With `blank`, one of our own nets may hold arbitrary weights. Drawing those of a large one takes seconds."""
     sizes = {"in_channels": image_shape[0], "num_classes": classes, "image_size": image_shape[1]}
-    net = create("model", model, image_shape=image_shape, **sizes)
+    with _WithoutDraws() if blank and model["_target_"] in OUR_MODELS else nullcontext():
+        net = create("model", model, image_shape=image_shape, **sizes)
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
     return net
@@ -54,7 +68,7 @@ def restored(sources: Sequence[Trained], asked: Spec, image_shape: tuple[int, ..
             raise UserError(
                 f"An ensemble needs classifiers of the same classes: {first.name} and {trained.name} are not."
             )
-        net = new(model_of(trained, asked), image_shape or first.image_shape, len(trained.classes))
+        net = new(model_of(trained, asked), image_shape or first.image_shape, len(trained.classes), blank=True)
         members.append(load(net, trained))
     if len(members) == 1:
         return members[0]

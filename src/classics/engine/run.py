@@ -26,6 +26,8 @@ from classics.pretrained.trained import Trained
 
 
 def run(job: Job, stop: Stop) -> None:
+    if job.config.machine.threads:  # a nursery loaded torch before it knew of this run
+        torch.set_num_threads(job.config.machine.threads)
     tracker = Tracker(job)
     try:
         _Run(job, tracker).fit(stop)

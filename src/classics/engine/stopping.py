@@ -6,6 +6,7 @@ import threading
 
 STOPPED = 143  # the exit code
 GRACE_SECONDS = 60.0
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR2)  # SLURM announces a time-out with the last
 
 
 class Stopped(Exception):
@@ -20,8 +21,7 @@ class Stop:
         self.work_at_stake = False
 
     def on_signals(self) -> None:
-        # SLURM announces a time-out with SIGUSR2.
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGUSR2):
+        for number in SIGNALS:
             signal.signal(number, lambda *_: self.request())
 
     def on_closed_stdin(self) -> None:

@@ -27,6 +27,7 @@ from omegaconf import DictConfig, open_dict
 from classics.engine import cluster, hardware
 from classics.engine.compose import Composer
 from classics.engine.job import Job
+from classics.engine.nursery import MAY_PRELOAD
 from classics.engine.overrides import Overrides, quoted
 from classics.engine.supervisor import supervise
 
@@ -94,7 +95,8 @@ class Sweep:
         def run(job: Job) -> None:
             slot = slots.get()
             try:
-                supervise(job, self._stopping.is_set, gpus_for(slot, job))
+                preloaded = MAY_PRELOAD and hardware.accelerator(job.config.machine) == "cpu"
+                supervise(job, self._stopping.is_set, gpus_for(slot, job), preloaded)
                 on_end(job, None)
             except OSError as error:
                 on_end(job, error)
@@ -154,7 +156,7 @@ class _Task:
 
     def __call__(self, config: DictConfig) -> None:
         job = self.jobs[config.job]
-        supervise(job, self._should_stop, gpus_for(config.job, job) if self.parent else {})
+        supervise(job, self._should_stop, gpus_for(config.job, job) if self.parent else {}, preloaded=False)
 
     def _should_stop(self) -> bool:
         return self.stop_file.exists() or (

@@ -1,4 +1,4 @@
-"""The process of one run: `python -m classics.engine.worker FOLDER`, with its job in the environment.
+"""The process of one run: `python -m classics.engine.worker` with a job in the environment, or else its nursery.
 
 Lightning starts further ranks with the same command, so none of them can start the sweep again.
 """
@@ -13,7 +13,7 @@ import yaml
 from filelock import FileLock
 
 from classics import records
-from classics.engine import cluster, user_code
+from classics.engine import cluster, nursery, user_code
 from classics.engine.imports import load_libraries
 from classics.engine.job import ENVIRONMENT_KEY, Diverged, Job
 from classics.engine.stopping import STOPPED, Stop, Stopped
@@ -45,7 +45,7 @@ def work(job: Job, stop: Stop) -> int:
             # Another command finished it while we waited. Ranks started from outside still expect us.
             if not job.due and cluster.starts_all_ranks(job.config.machine):
                 return 0
-        load_libraries()
+        load_libraries("classics.engine.run")
         from classics.engine.run import run
 
         user_code.make_importable(job.import_paths)
@@ -66,6 +66,8 @@ def work(job: Job, stop: Stop) -> int:
 
 
 def main() -> None:
+    if ENVIRONMENT_KEY not in os.environ:
+        nursery.serve()
     stop = Stop()
     stop.on_signals()
     stop.on_closed_stdin()

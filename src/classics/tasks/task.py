@@ -1,7 +1,8 @@
 """What the engine asks of a LightningModule."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar
 
 import torch
@@ -34,11 +35,19 @@ class Task(LightningModule):
             raise UserError("task.clip must be above 0, and task.average from 0 to under 1.")
         self.net: Any = net
         self.make_optimizer, self.clip, self.average = optimizer, clip, average
-        self.averaged = copy.deepcopy(net).requires_grad_(False) if average else None
+        self.averaged: nn.Module | None = copy.deepcopy(net).requires_grad_(False) if average else None
 
     @property
     def tested(self) -> Any:
         return self.net if self.averaged is None else self.averaged
+
+    @contextmanager
+    def testing_instead(self, twin: nn.Module) -> Iterator[None]:
+        averaged, self.averaged = self.averaged, twin
+        try:
+            yield
+        finally:
+            self.averaged = averaged
 
     @staticmethod
     def probe(net: nn.Module, images: Tensor) -> Any:

@@ -1,0 +1,123 @@
+"""A faster twin of one of our nets, for testing and predicting. It computes the same, up to rounding.
+
+torch.fx folds each batch norm into the convolution before it, and has that convolution do the sum and the ReLU
+after it. On an x86 CPU, each layer's weights are also put into oneDNN's layout once, and not in every pass.
+"""
+
+import copy
+import operator
+from typing import Any
+
+import torch
+from torch import Tensor, fx, nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from classics.models import resnet
+from classics.models.ensemble import Ensemble
+from classics.models.vae import VAE
+
+TRACED = (nn.Sequential, resnet.Block, resnet.Bottleneck)  # nothing but their forward pass is ever used
+
+
+def frozen(net: nn.Module) -> Any:
+    """It shares `net`'s tensors, and is void once those change. A user's net stays as it is, and so does a VAE,
+    whose scores need gradients.
+    """
+    if not _is_ours(net) or isinstance(net, VAE):
+        return net
+    shared = {id(tensor): tensor for tensor in (*net.parameters(), *net.buffers())}
+    twin = copy.deepcopy(net, shared).eval()
+    _freeze_children(twin)
+    return twin
+
+
+def _is_ours(net: nn.Module) -> bool:
+    if isinstance(net, Ensemble):
+        return all(_is_ours(member) for _, member in net.nets)  # type: ignore[misc]
+    return type(net).__module__.startswith("classics.models.")
+
+
+def _freeze_children(module: nn.Module) -> None:
+    for name, child in module.named_children():
+        if type(child) in TRACED:
+            child = _fused(child)
+        if type(child) in (nn.Conv2d, nn.Linear):
+            child = Packed(child)
+        elif not isinstance(child, Packed):
+            _freeze_children(child)
+        setattr(module, name, child)
+
+
+class _Tracer(fx.Tracer):
+    def is_leaf_module(self, module: nn.Module, _name: str) -> bool:
+        return type(module) not in TRACED
+
+
+def _fused(module: nn.Module) -> nn.Module:
+    traced = fx.GraphModule(module, _Tracer().trace(module))
+
+    def layer_at(node: Any) -> Any:
+        return traced.get_submodule(node.target) if node and node.op == "call_module" else None
+
+    def follower(node: fx.Node) -> Any:
+        return next(iter(node.users)) if len(node.users) == 1 else None
+
+    for node in [node for node in traced.graph.nodes if type(layer_at(node)) is nn.Conv2d]:
+        conv, absorbed = layer_at(node), [node]
+        if type(norm := layer_at(follower(node))) is nn.BatchNorm2d:
+            conv = fuse_conv_bn_eval(conv, norm)
+            absorbed.append(follower(node))
+        after = follower(absorbed[-1])
+        if after and after.target is operator.add and after.args[0] is absorbed[-1]:
+            node.args = (*node.args, after.args[1])
+            after.prepend(node)  # the shortcut is computed first
+            absorbed.append(after)
+            after = follower(after)
+        if relu := bool(after) and (after.target == "relu_" or type(layer_at(after)) is nn.ReLU):
+            absorbed.append(after)
+        absorbed[-1].replace_all_uses_with(node)
+        for each in absorbed[:0:-1]:
+            traced.graph.erase_node(each)
+        traced.add_submodule(str(node.target), Packed(conv, relu))
+    traced.recompile()
+    return traced
+
+
+class Packed(nn.Module):
+    """A convolution or a linear layer, then a sum with `shortcut` if there is one, then perhaps a ReLU."""
+
+    def __init__(self, layer: Any, relu: bool = False) -> None:
+        super().__init__()
+        self.layer, self.relu = layer, relu
+        self.is_linear = isinstance(layer, nn.Linear)
+        self.geometry = () if self.is_linear else (layer.padding, layer.stride, layer.dilation, layer.groups)
+        self.packed: dict[torch.dtype, tuple[Tensor, Tensor | None]] = {}
+
+    def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
+        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else x.dtype
+        if not (x.is_cpu and dtype in _PACKABLE):
+            y = self.layer(x) if shortcut is None else self.layer(x).add_(shortcut)
+            return y.relu_() if self.relu else y
+        x, ops, last = x.to(dtype), torch.ops.mkldnn, ("relu" if self.relu else "none", [], "")
+        if dtype not in self.packed:
+            self.packed[dtype] = self._pack(x)
+        if self.is_linear:
+            return ops._linear_pointwise(x, *self.packed[dtype], *last)
+        if shortcut is None:
+            return ops._convolution_pointwise(x, *self.packed[dtype], *self.geometry, *last)
+        return ops._convolution_pointwise.binary(x, shortcut, *self.packed[dtype], *self.geometry, "add", 1.0, *last)
+
+    def _pack(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
+        weight, bias = (None if p is None else p.detach().to(x.dtype) for p in (self.layer.weight, self.layer.bias))
+        if self.is_linear:
+            return torch.ops.mkldnn._reorder_linear_weight(weight, x[..., 0].numel()), bias
+        return torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, x.shape), bias
+
+
+def _packable() -> tuple[torch.dtype, ...]:
+    if not (torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")):
+        return ()
+    return (torch.float32, *[torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
+_PACKABLE = _packable()
