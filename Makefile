@@ -8,7 +8,7 @@ help:
 	@echo "make demo                    the depth sweep on bundled digits, in minutes"
 	@echo "make reproduce-resnet-cifar  or reproduce-NAME for any experiment"
 	@echo "make test                    lint, types and tests"
-	@echo "make bench                   speed against the stock and tuned scripts"
+	@echo "make bench                   every command's speed, beside the usual scripts'"
 	@echo "make gpu-check               every GPU test and benchmark"
 	@echo "make install                 only create .venv"
 
@@ -33,9 +33,7 @@ test: install
 	$(BIN)/pytest --numprocesses=2 --dist=worksteal $(ARGS)
 
 bench: install
-	@$(BIN)/python benchmarks/train_speed.py $(ARGS)
-	@$(BIN)/python benchmarks/use_speed.py
-	@$(BIN)/python benchmarks/input_speed.py
+	@$(BIN)/python benchmarks/speed.py $(ARGS)
 
 gpu-check: install
 	@$(BIN)/python benchmarks/gpu_check.py $(ARGS)

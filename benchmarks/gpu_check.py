@@ -12,7 +12,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from train_speed import baseline, classics
+from features import RESNET_20, training
+from timing import peer, timed
 
 from classics.data.cifar10 import CIFAR10
 from classics.engine.hardware import cores
@@ -29,14 +30,20 @@ def gpu_tests() -> dict:
 
 
 def stages(steps: int, runs: int) -> dict[str, Callable[[], dict]]:
-    workers, graphs = min(8, cores()), "machine.compile=true"
+    def baseline(variant: str) -> dict:
+        arguments = {"family": "resnet20", "steps": steps, "batch_size": 128, "workers": min(8, cores())}
+        return asdict(timed(peer("train", variant, job="train", **arguments)))
+
+    def ours(steps: int, more: str = "") -> dict:
+        return asdict(timed(training(f"{RESNET_20} {more}", steps, 128)))
+
     return {
-        "stock": lambda: asdict(baseline("stock", "ResNet-20", steps, workers)),
-        "tuned": lambda: asdict(baseline("tuned", "ResNet-20", steps, workers)),
-        "eager": lambda: asdict(classics("ResNet-20", steps)),
+        "stock": lambda: baseline("stock"),
+        "tuned": lambda: baseline("tuned"),
+        "eager": lambda: ours(steps),
         "tests": gpu_tests,
-        "compiled": lambda: asdict(classics("ResNet-20", 5 * steps, graphs)),
-        "sweep": lambda: asdict(classics("ResNet-20", 3 * steps, graphs, "-m", f"seed=range({runs})", f"jobs={runs}")),
+        "compiled": lambda: ours(5 * steps, "machine.compile=true"),
+        "sweep": lambda: ours(3 * steps, f"machine.compile=true seed=range({runs}) jobs={runs}"),
     }
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 import torch
-from stock_data import GEOMETRY, image_folder
+from peers.photos import GEOMETRY, training_folder
 from torch.utils.data import DataLoader
 
 from classics.data.imagenet import ImageNet
@@ -48,9 +48,8 @@ def ours(family: str, *overrides: str) -> Iterable[object]:
 def pipelines(rounds: int, count: int) -> None:
     print("| Recipe | ImageFolder | classics | Ratio | With `data.prepared=true` | Ratio |\n|---|--:|--:|--:|--:|--:|")
     for family in GEOMETRY:
-        stock = itertools.chain.from_iterable(
-            itertools.repeat(DataLoader(image_folder(family), BATCH, True, drop_last=True))
-        )
+        loader = DataLoader(training_folder(str(ImageNet().train.listing.root), family), BATCH, True, drop_last=True)
+        stock = itertools.chain.from_iterable(itertools.repeat(loader))
         paths = stock, ours(family), ours(family, "data.prepared=true")
         rates = list(zip(*([rate(path, count) for path in paths] for _ in range(rounds)), strict=True))
         cells = [f"{statistics.median(rates[0]):,.0f}"]

@@ -8,7 +8,7 @@ from torch import nn
 from torch.distributions import MultivariateNormal, kl_divergence
 
 from classics.analysis import bounds, hmc, likelihood
-from classics.models.vae import Gaussian
+from classics.models.vae import VAE, Gaussian
 from classics.tasks.wake_sleep import WakeSleep
 
 NOISE = 0.5
@@ -113,3 +113,19 @@ def test_with_the_exact_posterior_the_wake_phase_follows_the_likelihoods_gradien
     exact = MultivariateNormal(torch.zeros(10), w @ w.T + NOISE**2 * torch.eye(10)).log_prob(x).mean()
     wake = WakeSleep(net, None, 1, ["bound"]).wake(x.repeat(40_000, 1))
     torch.testing.assert_close(*(torch.autograd.grad(value, w) for value in (-wake, exact)), rtol=0, atol=0.03)
+
+
+def test_the_closed_form_slope_is_autograds_and_leads_hmc_along_the_same_path():
+    torch.manual_seed(0)
+    net = VAE(3, 20, image_shape=(1, 5, 5))
+    for parameter in net.parameters():
+        parameter.data.normal_(0, 0.5)
+    x, z = torch.rand(40, 25).bernoulli(), torch.randn(40, 3)
+    target, slope = partial(bounds.log_joint, net, x), bounds.slope_of_log_joint(net, x)
+    chains, ends = hmc.Chains.at(z, target), []
+    torch.testing.assert_close(slope(z), chains.gradient, rtol=1e-4, atol=1e-4)
+    for each in (slope, None):
+        torch.manual_seed(1)
+        ends.append(hmc.move(chains, target, torch.tensor(0.02), 10, each)[0].z)
+    assert (ends[0] != z).any(1).float().mean() > 0.8
+    torch.testing.assert_close(*ends, rtol=1e-3, atol=1e-3)

@@ -1,4 +1,5 @@
 import os
+import tarfile
 import unicodedata
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from support import photo, photos
 
 from classics.data import listing, picture, prepared
 from classics.data.folder import Folder
+from classics.data.photos import Photos
 from classics.data.picture import Picture, open_file
 from classics.errors import UserError
 
@@ -184,3 +186,14 @@ def test_a_prepared_copy_keeps_the_order_and_goes_on_where_it_stopped(monkeypatc
     written = first.stat().st_mtime_ns
     last.unlink()
     assert len(prepared.smaller_jpegs(train, 20).listing) == len(train) and first.stat().st_mtime_ns == written
+
+
+def test_thumbnails_follow_an_archive_that_was_written_again_with_the_same_names_and_sizes():
+    colours = []
+    for time, colour in enumerate(("red", "blue")):
+        with tarfile.open("set.tar", "w") as archive:
+            archive.add(photo("a.bmp", colour))
+        os.utime("set.tar", (time, time))
+        files = Photos(listing.listing(Path("set.tar"), archives=True), np.arange(1), np.zeros(1, int))
+        colours.append(prepared.thumbnails(files, 8).images.mean((0, 2, 3)).argmax())
+    assert colours == [0, 2]

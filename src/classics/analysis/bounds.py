@@ -1,12 +1,33 @@
 """The VAE paper's estimators of the variational lower bound. Each gives nats per example."""
 
+from collections.abc import Callable
+from typing import Any, cast
+
+import torch
 from torch import Tensor
 
+from classics.models.kernels import fixed_linear
 from classics.models.vae import VAE, log_prior
 
 
 def log_joint(net: VAE, x: Tensor, z: Tensor) -> Tensor:
     return log_prior(z) + net.decode(z).log_prob(x)
+
+
+def slope_of_log_joint(net: VAE, x: Tensor) -> Callable[[Tensor], Tensor] | None:
+    """Its gradient in z, in closed form, if the decoder is that of appendix C.1. It holds until the weights change."""
+    if type(net) is not VAE or net.gaussian:
+        return None
+    first, _, last = cast(Any, net.decoder)
+    forth, back = fixed_linear(last.weight, last.bias), fixed_linear(last.weight.T)
+
+    @torch.no_grad()
+    def slope(z: Tensor) -> Tensor:
+        h = first(z).tanh_()
+        residual = forth(h).sigmoid_().sub_(x)
+        return back(residual).mul_(h.square_().sub_(1)) @ first.weight - z
+
+    return slope
 
 
 def estimator_a(net: VAE, x: Tensor, samples: int = 1) -> Tensor:

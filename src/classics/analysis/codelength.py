@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 import torch
-from scipy.interpolate import PchipInterpolator
 from torch import Tensor
 
 from classics.analysis.measurement import Measurement
@@ -49,6 +48,8 @@ def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Meas
     Its column 900 is t = 101. The terms are measured at 18 times, and interpolated between those on log-log axes.
     By image: `early_gain` is the share of the fall in RMSE that comes by column 900, and `early_bits` that of the rate.
     """
+    from scipy.interpolate import PchipInterpolator
+
     T = net.process.T
     table = {column: T + 1 - round(column * T / 1000) for column in range(100, 1001, 100)}
     knots = sorted({2, *table.values(), *(max(2, round(share * T)) for share in EXTRA_KNOTS)})

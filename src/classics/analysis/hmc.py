@@ -9,6 +9,7 @@ from torch import Tensor
 TARGET_ACCEPTANCE = 0.9  # the VAE paper, appendix E
 
 LogDensity = Callable[[Tensor], Tensor]  # (N, dimensions) to (N,)
+Slope = Callable[[Tensor], Tensor]  # (N, dimensions) to the same
 
 
 class Chains(NamedTuple):
@@ -25,19 +26,24 @@ class Chains(NamedTuple):
         return cls(z.detach(), log_density.detach(), gradient)
 
 
-def move(chains: Chains, target: LogDensity, step_size: Tensor, leapfrogs: int) -> tuple[Chains, Tensor]:
+def move(
+    chains: Chains, target: LogDensity, step_size: Tensor, leapfrogs: int, slope: Slope | None = None
+) -> tuple[Chains, Tensor]:
     """One proposal for each chain: the chains after it, and each one's probability of accepting.
 
     Each chain's step is jittered, since a fixed path length can lead right back to its start.
+    `slope` is a cheaper way to the target's gradient, for within the path, where the density itself is not needed.
     """
     momentum = torch.randn_like(chains.z)
     step = step_size * (0.5 + torch.rand_like(chains.z[:, :1]))
     start = chains.log_density - momentum.square().sum(1) / 2
-    proposal = chains
-    for _ in range(leapfrogs):
-        momentum = momentum + step / 2 * proposal.gradient
-        proposal = Chains.at(proposal.z + step * momentum, target)
-        momentum = momentum + step / 2 * proposal.gradient
+    momentum = momentum + step / 2 * chains.gradient
+    z = chains.z + step * momentum
+    for _ in range(leapfrogs - 1):
+        momentum = momentum + step * (slope(z) if slope else Chains.at(z, target).gradient)
+        z = z + step * momentum
+    proposal = Chains.at(z, target)
+    momentum = momentum + step / 2 * proposal.gradient
     end = proposal.log_density - momentum.square().sum(1) / 2
     acceptance = (end - start).clamp_max(0).exp().nan_to_num(0)
     accepted = torch.rand_like(acceptance) < acceptance
@@ -54,11 +60,13 @@ def adapted(step_size: Tensor, acceptance: Tensor) -> Tensor:
     return step_size * (acceptance - TARGET_ACCEPTANCE).exp()
 
 
-def sample(z: Tensor, target: LogDensity, count: int, burn_in: int, leapfrogs: int) -> Tensor:
+def sample(
+    z: Tensor, target: LogDensity, count: int, burn_in: int, leapfrogs: int, slope: Slope | None = None
+) -> Tensor:
     """(count, N, dimensions) draws. Each chain tunes its own step while it burns in, and then keeps it."""
     chains, step_size, draws = Chains.at(z, target), torch.full_like(z[:, :1], 0.05), []
     for index in range(burn_in + count):
-        chains, acceptance = move(chains, target, step_size, leapfrogs)
+        chains, acceptance = move(chains, target, step_size, leapfrogs, slope)
         if index < burn_in:
             step_size = adapted(step_size, acceptance[:, None])
         else:

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.distributions import MultivariateNormal
 
 from classics.analysis import hmc
-from classics.analysis.bounds import log_joint
+from classics.analysis.bounds import log_joint, slope_of_log_joint
 from classics.errors import UserError
 from classics.models.vae import VAE
 
@@ -25,7 +25,8 @@ def by_hmc(net: VAE, x: Tensor, samples: int = 50, burn_in: int = 50, leapfrogs:
     target = partial(log_joint, net, x)
     candidates = torch.randn(ROWS_AT_ONCE, net.latent, device=x.device)
     start = candidates[net.decode(candidates).log_prob_table(x).argmax(1)]  # near the posterior's main mode
-    fitted, fresh = hmc.sample(start, target, 2 * samples, burn_in, leapfrogs).double().chunk(2)
+    draws = hmc.sample(start, target, 2 * samples, burn_in, leapfrogs, slope_of_log_joint(net, x))
+    fitted, fresh = draws.double().chunk(2)
     centred = fitted - fitted.mean(0)
     covariance = torch.einsum("sni,snj->nij", centred, centred) / (samples - 1)
     q = MultivariateNormal(fitted.mean(0), covariance + 1e-9 * torch.eye(net.latent, device=x.device))

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import torch.nn.functional as F
 from torch import Tensor
-from torchvision.utils import make_grid
+
+LINE = 0.25
 
 
 @dataclass(frozen=True)
@@ -14,18 +16,19 @@ class Measurement:
     points: list[list[float]] = field(default_factory=list)  # x, y and class
     image: np.ndarray | None = None
     series: dict[str, list[list[float]]] = field(default_factory=dict)  # by name: x and y, or x, y and a value
-    samples: dict[str, list[float]] = field(
-        default_factory=dict
-    )  # by image, head or the like; their means are summaries
+    samples: dict[str, list[float]] = field(default_factory=dict)  # by image or head; their means are summaries
 
 
-def as_bytes(image: Tensor) -> np.ndarray:
-    """(C, H, W) from 0 to 1, as the (H, W) or (H, W, 3) uint8 that Pillow takes."""
-    return image.mul(255).round().clamp(0, 255).byte().permute(1, 2, 0).squeeze(2).cpu().numpy()
+def as_bytes(images: Tensor) -> np.ndarray:
+    """(..., C, H, W) from 0 to 1, each as the (H, W) or (H, W, 3) uint8 that Pillow takes."""
+    return images.mul(255).round().clamp(0, 255).byte().movedim(-3, -1).squeeze(-1).cpu().numpy()
 
 
 def grid(images: Tensor, columns: int) -> np.ndarray:
-    return as_bytes(make_grid(images, columns, padding=1, pad_value=0.25)[: images.shape[1]])
+    """Row by row, with a grey line around each."""
+    columns = min(columns, len(images))
+    cells = F.pad(images, (1, 0, 1, 0, 0, 0, 0, -len(images) % columns), value=LINE).unflatten(0, (-1, columns))
+    return as_bytes(F.pad(cells.permute(2, 0, 3, 1, 4).flatten(3).flatten(1, 2), (0, 1, 0, 1), value=LINE))
 
 
 def stretched(images: Tensor) -> Tensor:

@@ -22,8 +22,8 @@ LAMBDAS = 5
 NEIGHBOURS = 5
 
 
-def _finished(net: DDPM, x: Tensor, start: int, steps: int | None, noise: Callable[[Tensor], Tensor]) -> Tensor:
-    return deque(net.denoise(x, net.process.stops(steps, start), noise), 1)[0][0]
+def _walked(net: DDPM, x: Tensor, stops: list[int], noise: Callable[[Tensor], Tensor] = torch.randn_like) -> Tensor:
+    return deque(net.denoise(x, stops, noise), 1)[0][0]
 
 
 def _prior(net: DDPM, count: int) -> Tensor:
@@ -62,11 +62,11 @@ def shared_latents(net: DDPM, steps: int | None, count: int) -> Measurement:
     times = [round(share * net.process.T / 1000) for share in SHARED]
     x, columns, spread = _prior(net, count), [], []
     for t, following in zip(times, [*times[1:], 0], strict=True):
-        ends = _finished(net, x.repeat(COMPLETIONS, 1, 1, 1), t, steps, torch.randn_like)
+        ends = _walked(net, x.repeat(COMPLETIONS, 1, 1, 1), net.process.stops(steps, t))
         columns += [x / 2, *ends.split(count)]
         spread.append(_distance(ends, ends.roll(count, 0)).view(COMPLETIONS, count).mean(0))
         onward = [t, *(stop for stop in net.process.stops(steps, t)[1:] if stop > following), following]
-        x = deque(net.denoise(x, onward, torch.randn_like), 1)[0][0] if following else x
+        x = _walked(net, x, onward) if following else x
     samples = {f"spread_{share}": each.tolist() for share, each in zip(SHARED, spread, strict=True)}
     samples["narrowing"] = (spread[1] - spread[2]).minimum(spread[2] - spread[3]).tolist()
     return Measurement(image=grid((torch.stack(columns, 1).flatten(0, 1) + 1) / 2, len(columns)), samples=samples)
@@ -86,7 +86,8 @@ def interpolation(net: DDPM, images: Tensor, steps: int | None) -> Measurement:
         flat = sources.flatten(0, 1)
         a, b = net.process.noised(flat, flat.new_full((len(flat),), t).long(), torch.randn_like(flat)).chunk(2)
         mixed = a.lerp(b, weights).flatten(0, 1)
-        ends = _finished(net, mixed, t, steps, lambda _: torch.randn_like(sources[0]).repeat(LAMBDAS, 1, 1, 1))
+        stops = net.process.stops(steps, t)
+        ends = _walked(net, mixed, stops, lambda _: torch.randn_like(sources[0]).repeat(LAMBDAS, 1, 1, 1))
         ends = ends.unflatten(0, (LAMBDAS, -1))
         rows.append(torch.cat([sources[:1], ends, sources[1:]]).transpose(0, 1))  # (pairs, columns, C, H, W)
         strays[share] = _distance(flat, ends[[0, -1]].flatten(0, 1))
@@ -105,7 +106,7 @@ def generated(
     By sample: the `agreement` of those five on a class, and the `distance` to the nearest, each over its mean for
     the real images. A distance near 0 would be a copy. `classes` counts the classes that turn up.
     """
-    drawn = _finished(net, _prior(net, len(images)), net.process.T, steps, torch.randn_like)
+    drawn = _walked(net, _prior(net, len(images)), net.process.stops(steps))
     both = torch.cat([drawn, images]).flatten(1)
     with torch.autocast(images.device.type, enabled=False):
         parts = [(torch.cdist(both, x.flatten(1)).T, labels) for x, labels in train_batches]

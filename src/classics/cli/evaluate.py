@@ -9,6 +9,7 @@ from classics.cli import sweeping, using
 from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
+from classics.engine.job import distinct
 from classics.engine.overrides import Overrides, key_of, keyed, quoted, value_of
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
@@ -26,7 +27,7 @@ def main(arguments: Namespace) -> int:
         return sweeping.print_configs(arguments.cfg, [config for config, _ in prepared], composer, combinations[0])
 
     planned = [planner.job(config, Path(config.out), _label(config, trained)) for config, trained in prepared]
-    jobs = list({job.folder: job for job in planned}.values())
+    jobs = distinct(planned)
     what = f"Evaluating in {prepared[0][0].eval.precision}"
     sums_every_term = prepared[0][1].task == "ddpm" and prepared[0][0].eval.timesteps is None
     hint = "For an estimate, add eval.timesteps=16 data.test_size=256." * sums_every_term

@@ -153,7 +153,7 @@ def run(words: list[str]) -> int:
         if words[0] in SWEEP_COMMANDS and not arguments.cfg:
             import_module("classics.engine.nursery").warm_up()
         module = f"classics.cli.{COMMANDS[words[0]][0]}"
-        load_libraries(module)
+        load_libraries(module, lightning=words[0] in (*SWEEP_COMMANDS, "data"))
         return import_module(module).main(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -9,6 +9,7 @@ from classics.cli import sweeping, using
 from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
+from classics.engine.job import distinct
 from classics.engine.overrides import Overrides
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
@@ -25,7 +26,7 @@ def main(arguments: Namespace) -> int:
 
     labels = map(_label, configs, combinations)
     planned = [planner.job(config, Path(config.out), label) for config, label in zip(configs, labels, strict=True)]
-    jobs = list({job.folder: job for job in planned}.values())
+    jobs = distinct(planned)
     budgets = dict.fromkeys(str(config.budget) for config in configs)
     hint = "" if "budget" in combinations[0] else "Add budget=short or budget=demo for a shorter schedule."
     what = f"{configs[0].recipe} at budget={','.join(budgets)}"

@@ -10,7 +10,6 @@ import tarfile
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
 
 from classics.data import synsets
 from classics.data.images import Contents, Images
@@ -90,6 +89,8 @@ def _published_ids(root: Path) -> dict[str, str]:
         raise UserError(f"The validation images have no labels. Put {DEVKIT}.tar.gz or {SOLUTION} in {root}.")
     if solution:
         return dict(re.findall(r"(ILSVRC2012_val_\d{8})\W+(n\d{8})", solution.read_text("utf-8", "replace")))
+    from scipy.io import loadmat
+
     try:
         meta, truth = (_from_devkit(source, name) for name in (META, TRUTH))
         by_number = {int(row[0]): str(row[1]) for row in loadmat(io.BytesIO(meta), squeeze_me=True)["synsets"]}

@@ -45,7 +45,8 @@ class Listing:
     @cached_property
     def stamp(self) -> str:
         """Changes when a file does, or is moved."""
-        digest = hashlib.sha256(json.dumps([str(self.root), self.folders]).encode() + self.names)
+        times = [self.stamps[archive] for _, archive in self.folders if archive]
+        digest = hashlib.sha256(json.dumps([str(self.root), self.folders, *times]).encode() + self.names)
         digest.update(self.table.data)
         return digest.hexdigest()[:24]
 

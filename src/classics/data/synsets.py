@@ -2,7 +2,12 @@
 
 import hashlib
 import re
+import runpy
 from collections.abc import Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
 SORTED_IDS_SHA256 = "22e53c6bd5ce518b507f80f74f57d7b40e0282fa87871c7931f92771b9b98cd2"
 
@@ -11,10 +16,11 @@ def is_synset(name: str) -> bool:
     return re.fullmatch(r"n\d{8}", name) is not None
 
 
+@cache
 def imagenet_names() -> tuple[str, ...]:
-    from torchvision.models import ResNet18_Weights
-
-    return tuple(ResNet18_Weights.IMAGENET1K_V1.meta["categories"])
+    """torchvision's, from the one file that lists them. The whole package takes over a second to load."""
+    package: Any = find_spec("torchvision")
+    return tuple(runpy.run_path(str(Path(package.origin).parent / "models/_meta.py"))["_IMAGENET_CATEGORIES"])
 
 
 def named(folders: Sequence[str]) -> tuple[str, ...]:

@@ -7,14 +7,16 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from classics.data.settings import Augment, Side, Views
 from classics.schema import Budget, Schema
 
+Accelerator = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "bf16", "fp16", "fp32"]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Weights = str | Annotated[list[str], Field(min_length=1, max_length=64)] | None  # a list is an ensemble
 MAX_STEPS = 100_000_000
 Spec = dict[str, Any]  # a `_target_` and its arguments
 
 
 class Machine(Schema):
-    accelerator: Literal["auto", "cpu", "cuda"]
+    accelerator: Accelerator
     devices: PositiveInt
     nodes: PositiveInt
     precision: Precision
@@ -72,7 +74,7 @@ class Config(Schema):
     epochs: PositiveFloat | None = None  # in place of steps, which the planner then takes from the data's size
     batch_size: Annotated[int, Field(ge=1, le=1_000_000)]
     image_size: Side | None = None
-    weights: str | Annotated[list[str], Field(min_length=1, max_length=64)] | None = None
+    weights: Weights = None
     new_head: bool | None = None
     model: Spec
     data: Spec

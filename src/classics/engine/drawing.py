@@ -62,9 +62,9 @@ def draw(
             continue
         with torch.no_grad():
             images = _images(net.eval(), order, indices, device, advance).view(-1, *image_shape)
-        for index, image in zip(indices, images, strict=True):
+        for index, image in zip(indices, as_bytes(images), strict=True):
             with replacing(file_of(folder, index), durable=False) as file:
-                Image.fromarray(as_bytes(image)).save(file, "png")
+                Image.fromarray(image).save(file, "png")
 
 
 def _images(net: Any, order: Order, indices: range, device: torch.device, advance: Callable[[float], object]) -> Tensor:

@@ -6,6 +6,7 @@ after it. On an x86 CPU, each layer's weights are also put into oneDNN's layout 
 
 import copy
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -14,6 +15,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval
 
 from classics.models import resnet
 from classics.models.ensemble import Ensemble
+from classics.models.kernels import fixed_linear, suits_onednn
 from classics.models.vae import VAE
 
 TRACED = (nn.Sequential, resnet.Block, resnet.Bottleneck)  # nothing but their forward pass is ever used
@@ -84,40 +86,38 @@ def _fused(module: nn.Module) -> nn.Module:
 
 
 class Packed(nn.Module):
-    """A convolution or a linear layer, then a sum with `shortcut` if there is one, then perhaps a ReLU."""
+    """A linear layer or a convolution. The latter may add `shortcut`, and end in a ReLU."""
 
     def __init__(self, layer: Any, relu: bool = False) -> None:
         super().__init__()
         self.layer, self.relu = layer, relu
-        self.is_linear = isinstance(layer, nn.Linear)
-        self.geometry = () if self.is_linear else (layer.padding, layer.stride, layer.dilation, layer.groups)
-        self.packed: dict[torch.dtype, tuple[Tensor, Tensor | None]] = {}
+        self.kernels: dict[torch.dtype, Callable[..., Tensor]] = {}
 
-    def forward(self, x: Tensor, shortcut: Tensor | None = None) -> Tensor:
-        dtype = torch.get_autocast_dtype("cpu") if torch.is_autocast_enabled("cpu") else x.dtype
-        if not (x.is_cpu and dtype in _PACKABLE):
-            y = self.layer(x) if shortcut is None else self.layer(x).add_(shortcut)
+    def forward(self, x: Tensor, *shortcut: Tensor) -> Tensor:
+        if x.is_cpu and torch.is_autocast_enabled("cpu"):
+            x = x.to(torch.get_autocast_dtype("cpu"))
+        if not suits_onednn(x):
+            y = self.layer(x).add_(*shortcut) if shortcut else self.layer(x)
             return y.relu_() if self.relu else y
-        x, ops, last = x.to(dtype), torch.ops.mkldnn, ("relu" if self.relu else "none", [], "")
-        if dtype not in self.packed:
-            self.packed[dtype] = self._pack(x)
-        if self.is_linear:
-            return ops._linear_pointwise(x, *self.packed[dtype], *last)
-        if shortcut is None:
-            return ops._convolution_pointwise(x, *self.packed[dtype], *self.geometry, *last)
-        return ops._convolution_pointwise.binary(x, shortcut, *self.packed[dtype], *self.geometry, "add", 1.0, *last)
+        if x.dtype not in self.kernels:
+            self.kernels[x.dtype] = self._kernel(x)
+        return self.kernels[x.dtype](x, *shortcut)
 
-    def _pack(self, x: Tensor) -> tuple[Tensor, Tensor | None]:
-        weight, bias = (None if p is None else p.detach().to(x.dtype) for p in (self.layer.weight, self.layer.bias))
-        if self.is_linear:
-            return torch.ops.mkldnn._reorder_linear_weight(weight, x[..., 0].numel()), bias
-        return torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, x.shape), bias
+    def _kernel(self, x: Tensor) -> Callable[..., Tensor]:
+        layer, ops = self.layer, torch.ops.mkldnn
+        weight, bias = (
+            layer.weight.detach().to(x.dtype),
+            None if layer.bias is None else layer.bias.detach().to(x.dtype),
+        )
+        if isinstance(layer, nn.Linear):
+            return fixed_linear(weight, bias)
+        geometry = layer.padding, layer.stride, layer.dilation, layer.groups
+        settings = ops._reorder_convolution_weight(weight, *geometry, x.shape), bias, *geometry
+        ending: Any = "relu" if self.relu else "none", [], ""
 
+        def convolve(x: Tensor, shortcut: Tensor | None = None) -> Tensor:
+            if shortcut is None:
+                return ops._convolution_pointwise(x, *settings, *ending)
+            return ops._convolution_pointwise.binary(x, shortcut, *settings, "add", 1.0, *ending)
 
-def _packable() -> tuple[torch.dtype, ...]:
-    if not (torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability().startswith("AVX")):
-        return ()
-    return (torch.float32, *[torch.bfloat16] * torch.ops.mkldnn._is_mkldnn_bf16_supported())
-
-
-_PACKABLE = _packable()
+        return convolve

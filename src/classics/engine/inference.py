@@ -1,13 +1,13 @@
 """What the commands that use trained weights without a data set have in common."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import torch
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from classics.engine import hardware, nets
-from classics.engine.config import Precision, Spec
+from classics.engine.config import Accelerator, Precision, Spec, Weights
 from classics.engine.freezing import frozen
 from classics.engine.trust import OUR_MODELS
 from classics.pretrained.sources import open_source
@@ -16,7 +16,7 @@ from classics.schema import Schema
 
 
 class Hardware(Schema):
-    accelerator: Literal["auto", "cpu", "cuda"]
+    accelerator: Accelerator
     precision: Precision = "fp32"
     devices: PositiveInt = 1
 
@@ -31,7 +31,7 @@ class Hardware(Schema):
 
 
 class Use(Schema):
-    weights: str | Annotated[list[str], Field(min_length=1, max_length=64)] | None
+    weights: Weights
     model: Spec
     machine: Hardware
 

@@ -1,5 +1,6 @@
 """One run, ready to be handed to a process."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from classics.engine.config import Config
@@ -46,3 +47,8 @@ class Job(Schema):
     def published(self) -> bool:
         marker = self.folder / WANDB
         return marker.exists() and read_json(marker).get("complete", False)
+
+
+def distinct(jobs: Iterable[Job]) -> list[Job]:
+    """Overrides that differ can still describe the same run."""
+    return list({job.folder: job for job in jobs}.values())

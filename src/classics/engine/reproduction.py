@@ -10,7 +10,7 @@ from typing import Any
 from classics import records
 from classics.engine import adopting
 from classics.engine.config import Config
-from classics.engine.job import Job
+from classics.engine.job import Job, distinct
 from classics.engine.overrides import MAX_RUNS, Overrides, expand, keyed, value_of
 from classics.engine.plan import Planner
 from classics.errors import UserError
@@ -76,7 +76,7 @@ def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], pla
     }
     # Seed by seed, so that an unfinished sweep shows every row; long runs first, so that cores finish together.
     ordered = sorted(jobs.values(), key=lambda job: (job.stage, job.config.seed, -job.seconds))
-    return Reproduction(folder, list({job.folder: job for job in ordered}.values()), manifest)
+    return Reproduction(folder, distinct(ordered), manifest)
 
 
 class _Rows:

@@ -17,7 +17,7 @@ def open_source(source: str | None) -> Trained:
     if source.startswith("hf:"):
         return replace(_from_hub(Repository(source.removeprefix("hf:"))), published_as=source)
     if source.startswith("akamaster:"):
-        from classics.pretrained import akamaster  # it brings in Lightning, which predict and sample do without
+        from classics.pretrained import akamaster  # it brings in Lightning, which predict does without
 
         return akamaster.load(Path(source.removeprefix("akamaster:")).expanduser())
     return run_weights.load(Path(source).expanduser())

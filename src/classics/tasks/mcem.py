@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from torch import Tensor, nn
 
 from classics.analysis import hmc
-from classics.analysis.bounds import log_joint
+from classics.analysis.bounds import log_joint, slope_of_log_joint
 from classics.analysis.likelihood import ROWS_AT_ONCE
 from classics.tasks.latent import LatentTask
 from classics.tasks.task import MakeOptimizer
@@ -57,8 +57,8 @@ class MonteCarloEM(LatentTask):
         moved, accepted = [], []
         with torch.autocast(self.device.type, enabled=False):  # rounding would make the energy too rough to follow
             for x, z in zip(parts, self.chains[indices].split(len(parts[0])), strict=True):
-                target = partial(log_joint, self.net, x)
-                chains, acceptance = hmc.move(hmc.Chains.at(z, target), target, self.step_size, self.leapfrogs)
+                target, slope = partial(log_joint, self.net, x), slope_of_log_joint(self.net, x)
+                chains, acceptance = hmc.move(hmc.Chains.at(z, target), target, self.step_size, self.leapfrogs, slope)
                 moved.append(chains.z)
                 accepted.append(acceptance)
         z = torch.cat(moved)
