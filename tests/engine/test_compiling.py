@@ -37,6 +37,7 @@ def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, w
 
 def test_a_compiler_that_does_not_work_leaves_the_run_eager(cli, monkeypatch, tmp_path):
     monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
+    monkeypatch.setattr("classics.engine.nursery._idle", {False: [], True: []})  # torch reads CXX as it loads
     monkeypatch.setenv("CXX", "false")
     monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
     cli("train", "budget=smoke", "model.depth=8")

@@ -52,7 +52,7 @@ def test_submitit_requeues_a_job_that_times_out_and_it_continues_exactly(inline)
     command = spawn(*run, "-m", *LOCAL, "hydra.launcher.timeout_min=10")
     wait_for_step(3)
     (first,) = workers()
-    first.parent().send_signal(signal.SIGUSR2)  # what SLURM sends shortly before the limit
+    first.parent().parent().send_signal(signal.SIGUSR2)  # what SLURM sends shortly before the limit
     wait_until(lambda: not first.is_running())
     assert 0 < saved(only_run())["global_step"] < 100
     Path("slow").unlink()

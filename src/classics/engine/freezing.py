@@ -35,7 +35,7 @@ def frozen(net: nn.Module) -> Any:
 
 def _is_ours(net: nn.Module) -> bool:
     if isinstance(net, Ensemble):
-        return all(_is_ours(member) for _, member in net.nets)  # type: ignore[misc]
+        return all(_is_ours(rescaled.get_submodule("1")) for rescaled in net.nets)
     return type(net).__module__.startswith("classics.models.")
 
 
