@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 
 import yaml
+from huggingface_hub import snapshot_download
+from huggingface_hub.utils import disable_progress_bars
 from timing import classics
 
 from classics.data.cifar10 import CIFAR10
@@ -38,8 +40,7 @@ def published(repository: str) -> str:
 
 @cache
 def ddpm() -> str:
-    from huggingface_hub import snapshot_download
-
+    disable_progress_bars()
     snapshot_download("google/ddpm-cifar10-32", allow_patterns=["*.json", "*.safetensors"])  # diffusers reads more
     return "hf:google/ddpm-cifar10-32"
 

@@ -20,7 +20,7 @@ OUT = "{out}"  # in a command, stands for an empty folder
 @dataclass(frozen=True)
 class Timing:
     seconds: float  # of the whole command
-    peak_bytes: int  # the rise in the machine's memory in use, so that what processes share counts once
+    peak_bytes: int  # over its processes, with what they share counted once
     examples_per_second: float | None  # by the command's own clock, summed over its runs
 
 
@@ -38,16 +38,17 @@ def timed(*commands: list[str]) -> Timing:
     if commands[1:]:
         environment["OMP_NUM_THREADS"] = str(max(1, psutil.cpu_count(logical=False) // len(commands)))
     with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as log, ExitStack() as stack:
-        start, idle, peak = time.perf_counter(), psutil.virtual_memory().used, 0
+        start, peak = time.perf_counter(), 0
         processes = []
         for command in commands:
             words = [word.replace(OUT, out) for word in command]
             processes.append(stack.enter_context(subprocess.Popen(words, env=environment, stdout=log, stderr=log)))
             stack.callback(processes[-1].terminate)
         while running := [process for process in processes if process.poll() is None]:
-            peak = max(peak, psutil.virtual_memory().used - idle)
+            with suppress(psutil.Error):
+                peak = max(peak, sum(each.memory_full_info().pss for each in psutil.Process().children(recursive=True)))
             with suppress(subprocess.TimeoutExpired):
-                running[0].wait(0.1)
+                running[0].wait(0.7)
         seconds = time.perf_counter() - start
         log.seek(0)
         lines = log.readlines()

@@ -28,7 +28,7 @@ def bound(count: int, timesteps: int) -> None:
     """From the decoder's term and `timesteps` others. Always in fp32: at small t, bf16 would round the noise."""
     beta, signal = PIPELINE.scheduler.betas.to(DEVICE), PIPELINE.scheduler.alphas_cumprod.to(DEVICE)
     posterior = beta[1:] * (1 - signal[:-1]) / (1 - signal[1:])
-    edges = torch.logspace(0, 3, timesteps + 1).round().long().tolist()
+    edges = [index + round((1000 - timesteps) ** (index / timesteps)) for index in range(timesteps + 1)]
     images, nats, start = photos.CIFAR10(DATA, False, T.ToTensor()), 0.0, time.perf_counter()
     for batch, _ in DataLoader(Subset(images, range(count)), 128):
         x0 = (2 * batch - 1).to(DEVICE, memory_format=LAYOUT)

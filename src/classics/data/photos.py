@@ -54,8 +54,8 @@ class Photos:
         content = self._content().encode() if self.verified and len(self.listing) <= MANY else self.sizes.tobytes()
         return hashlib.sha256(content + self.labels.astype(np.int64).tobytes()).hexdigest()
 
-    def inspect(self) -> Iterator[bytes | BadPicture]:
-        """Each file's hash, or what is wrong with it."""
+    def inspect(self, hashed: bool = True) -> Iterator[bytes | BadPicture]:
+        """What is wrong with each file, or else its hash if that is wanted."""
 
         def look(index: int) -> bytes | BadPicture:
             try:
@@ -63,7 +63,7 @@ class Photos:
                 Picture.open(content, self.listing.path(self.which[index]), self.upright).rgb(reduction=8)
             except BadPicture as error:
                 return error
-            return hashlib.sha256(content).digest()
+            return hashlib.sha256(content).digest() if hashed else b""
 
         for found in mapped(look, with_progress(list(chunks(len(self), CHUNK)), "Checking images"), ahead=1):
             yield from found

@@ -42,7 +42,7 @@ class Inspection:
         self.others = list(
             dict.fromkeys(str(each.listing.root / name) for each in splits for name in each.listing.others)
         )
-        yield from (str(found) for photos in splits for found in photos.inspect() if isinstance(found, UserError))
+        yield from (str(fault) for photos in splits for fault in photos.inspect(hashed=False) if fault)
 
     def summary(self) -> Iterator[str]:
         yield from (f"{path} is not an image by its name, and is left out." for path in self.others)

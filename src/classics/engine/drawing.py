@@ -64,7 +64,7 @@ def draw(
             images = _images(net.eval(), order, indices, device, advance).view(-1, *image_shape)
         for index, image in zip(indices, as_bytes(images), strict=True):
             with replacing(file_of(folder, index), durable=False) as file:
-                Image.fromarray(image).save(file, "png")
+                Image.fromarray(image).save(file, "png", compress_level=1)
 
 
 def _images(net: Any, order: Order, indices: range, device: torch.device, advance: Callable[[float], object]) -> Tensor:

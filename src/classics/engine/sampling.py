@@ -51,7 +51,7 @@ class Commission:
         self.folder = Path(config.out).expanduser().resolve() / f"sample-seed{config.seed}-{records.digest(self.about)}"
 
     def done(self) -> int:
-        return sum(drawing.file_of(self.folder, index).exists() for index in range(self.config.n))
+        return sum(1 for _ in self.folder.glob("[0-9]*.png"))
 
     def fulfil(self, advance: Callable[[float], object]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
