@@ -27,7 +27,7 @@ def _beside(ours: list[str], script: str, *overrides: str, **arguments: object) 
 
 
 def training(overrides: str, steps: int, batch_size: int) -> list[str]:
-    """The peers test nothing, so the test is cut to two images."""
+    """The peers test nothing, so the test is cut to one view of two images."""
     sizes = f"steps={steps} batch_size={batch_size} machine.micro_batch=null data.test_size=2 eval.every={steps}"
     return classics("train -m", overrides, sizes, f"out={OUT}")
 
@@ -35,6 +35,7 @@ def training(overrides: str, steps: int, batch_size: int) -> list[str]:
 def train(family: str, overrides: str, batch_size: int, steps: int, *also: str) -> Paths:
     inputs.small_sets()
     folder = inputs.imagenet("train") if "imagenet" in overrides else ""
+    overrides += " eval.crops=1 eval.scales=[256]" * bool(folder)
     workers = 0 if family == "vae" else 2  # they would slow MNIST down
     arguments = {"family": family, "steps": steps, "batch_size": batch_size, "workers": workers, "folder": folder}
     return _beside(training(overrides, steps, batch_size), "train", *also, job="train", **arguments)
