@@ -56,4 +56,4 @@ def timed(*commands: list[str]) -> Timing:
             raise RuntimeError(f"{' '.join(words)} failed: {''.join(lines[-10:])}")
         reports = [line for line in lines if line.startswith('{"examples_per_second"')]
         reports += [path.read_text() for path in Path(out).glob("*/result.json")]
-    return Timing(seconds, peak, sum(json.loads(each)["examples_per_second"] for each in reports) or None)
+    return Timing(seconds, peak, sum(json.loads(each)["examples_per_second"] or 0 for each in reports) or None)

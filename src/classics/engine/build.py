@@ -49,8 +49,11 @@ def needs_new_head(config: Config, data: Images, sources: Sequence[Trained]) -> 
     return bool(sources and classifies(config) and (config.new_head or sources[0].classes != data.classes))
 
 
-def net(config: Config, data: Images, sources: Sequence[Trained] = (), blank: bool = False) -> nn.Module:
-    """The seeded net, with any trained weights, channels-last if it allows that, and known to fit the data."""
+def net(config: Config, data: Images, sources: Sequence[Trained] = (), planning: bool = False) -> nn.Module:
+    """The seeded net, with any trained weights, channels-last if it allows that, and known to fit the data.
+
+    While `planning`, only its shapes count.
+    """
     torch.manual_seed(config.seed)
     new_head = needs_new_head(config, data, sources)
     for trained in sources:
@@ -62,9 +65,12 @@ def net(config: Config, data: Images, sources: Sequence[Trained] = (), blank: bo
             sources, {"_target_": config.model["_target_"]} if _is_own(config) else {}, data.image_shape
         )
     else:
-        net = nets.new(config.model, data.image_shape, len(data.classes), blank or bool(sources))
+        net = nets.new(config.model, data.image_shape, len(data.classes), planning or bool(sources))
         if sources:
             nets.load(net, sources[0], new_head)
+    if not (planning or _is_own(config)):  # the planner has tried it
+        nets.lay_out(net, torch.channels_last)
+        return net
     kind = task_class(config)
     shape = nets.fitted(net, kind.probe, data.image_shape)
     if shape != (expected := (2, *kind.output_shape(data.image_shape, len(data.classes)))):

@@ -82,7 +82,7 @@ class Planner:
         setting = self.identify(config)
         data = self._read(config)
         if setting not in self._checked:
-            net = build.net(config, data, self.sources(config), blank=True)
+            net = build.net(config, data, self.sources(config), planning=True)
             task = build.task(config, net, data)
             task.configure_optimizers()
             nets.check_dense(net, data.views, data.image_shape)
