@@ -22,16 +22,17 @@ MAX_YAML_VALUES = 100_000
 @contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
     """Write beside `path`, then rename: a reader sees the old file or the new one, never a part."""
-    partial = path.with_name(f".{path.name}.{os.urandom(4).hex()}.partial")
+    folder, name = os.path.split(path)  # plain strings: a Path costs as much as a small file
+    partial = os.path.join(folder, f".{name}.{os.urandom(4).hex()}.partial")  # noqa: PTH118
     try:
-        with partial.open("wb") as file:
+        with open(partial, "wb") as file:  # noqa: PTH123
             yield file
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        partial.replace(path)
+        os.replace(partial, path)  # noqa: PTH105
     except BaseException:
-        partial.unlink(missing_ok=True)
+        Path(partial).unlink(missing_ok=True)
         raise
 
 

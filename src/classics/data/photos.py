@@ -60,7 +60,7 @@ class Photos:
         def look(index: int) -> bytes | BadPicture:
             try:
                 content = self.listing.read(self.which[index])
-                Picture.open(content, self.listing.path(self.which[index]), self.upright).rgb(reduction=8)
+                Picture.open(content, self.listing.path(self.which[index]), self.upright).check()
             except BadPicture as error:
                 return error
             return hashlib.sha256(content).digest() if hashed else b""

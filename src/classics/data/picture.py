@@ -68,6 +68,16 @@ class Picture:
     def size(self) -> tuple[int, int]:
         return self.image.size[::-1] if self.orientation in (5, 6, 7, 8) else self.image.size
 
+    def check(self) -> None:
+        """Raises if `rgb` would. All of a JPEG's bytes are read for its grey values at an eighth of the size."""
+        if self.image.format != "JPEG" or self.orientation != 1:
+            self.rgb(reduction=8)
+            return
+        with _blaming(self.name):
+            self.image.draft("L", (1, 1))
+            self.image.decodermaxblock = len(self.content)  # type: ignore[attr-defined]
+            self.image.load()
+
     def rgb(self, reduction: float = 1, box: Box | None = None) -> Image.Image:
         """All of it, or `box`. A JPEG is decoded up to `reduction` times smaller, which is much faster."""
         width, height = self.size

@@ -37,7 +37,7 @@ class Inspection:
                 raise
             yield str(error)
         if is_folder:
-            files = listing(self.data.root)
+            files = splits[0].listing if self.contents else listing(self.data.root)
             splits = [Photos(files, np.arange(len(files)), np.zeros(len(files), int))]
         self.others = list(
             dict.fromkeys(str(each.listing.root / name) for each in splits for name in each.listing.others)

@@ -86,7 +86,7 @@ def check(config: Config, net: nn.Module, data: Images) -> None:
     if isinstance(net, DDPM):
         net.process.stops(config.eval.steps)
     if config.eval.photo:
-        open_file(Path(config.eval.photo).expanduser()).rgb(reduction=8)
+        open_file(Path(config.eval.photo).expanduser()).check()
     if "quality" in config.measure:
         scoring.inception_weights()  # now, and not after days of training
 
