@@ -11,11 +11,13 @@ from classics.engine.config import Config
 from classics.engine.cost import Size
 from classics.engine.job import Job
 from classics.tasks.classifier import Classifier
+from classics.tasks.latent import LatentTask
 from classics.tasks.task import Task
 
 # Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
 WORK_TO_REPAY_FUSING = 4.8e10
 # Much of a VAE's step is Python, and compiling its objective saves a few tenths of a millisecond.
+# A compiled U-Net is slower.
 STEPS_TO_REPAY_COMPILING = 25_000
 
 
@@ -23,7 +25,7 @@ def repays_compiling(config: Config, size: Size) -> bool:
     """On a CPU. It depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
     if issubclass(build.task_class(config), Classifier):
         return _is_fusible(config) and size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
-    return config.steps >= STEPS_TO_REPAY_COMPILING
+    return issubclass(build.task_class(config), LatentTask) and config.steps >= STEPS_TO_REPAY_COMPILING
 
 
 def should_compile(job: Job) -> bool:
