@@ -187,3 +187,8 @@ def test_epochs_count_the_data_that_is_used_and_steps_replace_them(inline):
     inline(*command, "epochs=2", "out=epochs")
     inline(*command, "epochs=2", "steps=3", "out=steps")
     assert [result(only_run(out))["steps"] for out in ("epochs", "steps")] == [5, 3]
+
+
+def test_runs_that_differ_only_in_their_machine_are_told_apart(inline):
+    out = inline("train", "-m", "budget=smoke", "model.depth=8", "machine.precision=bf16,fp32", "jobs=1").out
+    assert "precision=bf16 seed=0" in out and "precision=fp32 seed=0" in out

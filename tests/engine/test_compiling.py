@@ -19,6 +19,7 @@ LONG = ["budget=smoke", "steps=1000000"]
         (LONG, [], True, True),
         (LONG, [], False, False),
         ([*LONG, "recipe=vae_mnist"], [], True, True),
+        ([*LONG, "recipe=ddpm_cifar"], [], True, False),
         ([*LONG, "machine.compile=false"], [], True, False),
         ([*OWN, "steps=100000000"], [], True, False),
         (LONG, ["0"], True, False),

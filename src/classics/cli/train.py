@@ -10,7 +10,7 @@ from classics.cli.terminal import say, shortest
 from classics.engine.compose import Composer
 from classics.engine.config import Config
 from classics.engine.job import distinct
-from classics.engine.overrides import Overrides
+from classics.engine.overrides import Overrides, value_of
 from classics.engine.plan import Planner
 from classics.engine.sweep import Sweep
 
@@ -24,7 +24,8 @@ def main(arguments: Namespace) -> int:
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, configs, composer, combinations[0])
 
-    labels = map(_label, configs, combinations)
+    swept = [key for key, word in combinations[0].items() if any(own[key] != word for own in combinations)]
+    labels = (_label(config, own, swept) for config, own in zip(configs, combinations, strict=True))
     planned = [planner.job(config, Path(config.out), label) for config, label in zip(configs, labels, strict=True)]
     jobs = distinct(planned)
     budgets = dict.fromkeys(str(config.budget) for config in configs)
@@ -38,9 +39,9 @@ def main(arguments: Namespace) -> int:
     return code
 
 
-def _label(config: Config, own: Overrides) -> str:
+def _label(config: Config, own: Overrides, swept: list[str]) -> str:
     budget = "" if config.budget == "paper" else config.budget
-    changes = config.origin.changes
+    changes = config.origin.changes | {key: value_of(own[key]) for key in swept if key.startswith("machine.")}
     for group in ("task.", "model."):
         if f"{group}_target_" in changes:
             kept = (key for key in changes if key == f"{group}_target_" or not key.startswith(group) or key in own)
