@@ -1,7 +1,10 @@
 import copy
+import math
+from pathlib import Path
 
 import pytest
 import torch
+from support import only_run, result
 from torch import nn
 
 from classics.engine import nets
@@ -44,7 +47,7 @@ def test_a_twin_computes_what_its_net_does_and_leaves_it_alone(name, kernels, mo
         monkeypatch.setattr("classics.engine.freezing.suits_onednn", lambda x: False)
     net = used(name)
     before = copy.deepcopy(net)
-    twin = frozen(net)
+    twin = frozen(net, {"_target_": "classics.models.resnet.ResNet"})
     assert any(isinstance(each, Packed) for each in twin.modules())
     for count in (3, 1):
         x, t = torch.randn(count, 3, 32, 32), [torch.full((count,), 500)] * (name == "ddpm")
@@ -56,12 +59,17 @@ def test_a_twin_computes_what_its_net_does_and_leaves_it_alone(name, kernels, mo
     torch.testing.assert_close(net.state_dict(), before.state_dict(), rtol=0, atol=0)
 
 
-def test_a_users_net_is_never_traced():
-    class Own(nn.Sequential):
-        pass
+def test_a_users_change_to_one_of_our_nets_is_what_is_tested(inline):
+    Path("mine.py").write_text("""
+from classics.models.resnet import CifarResNet
 
-    for net in (own := Own(nn.Conv2d(3, 3, 1)), ensemble.Ensemble([nn.Sequential(nn.Identity(), own)])):
-        assert frozen(net) is net
+def Net(in_channels):
+    net = CifarResNet(8, in_channels=in_channels)
+    net.fc.register_forward_hook(lambda layer, inputs, logits: logits * 0)
+    return net
+""")
+    inline("train", "budget=smoke", "model=custom", "model._target_=mine.Net")
+    assert result(only_run())["metrics"]["test/loss"] == pytest.approx(math.log(10))
 
 
 def test_a_blank_net_draws_no_weights_unless_it_is_a_users():

@@ -16,7 +16,7 @@ from classics.tasks.classifier import Classifier
 
 
 def evaluate(task, data):
-    return Scorer(task, data, Evaluation(precision="fp32"), "fp32").final()
+    return Scorer(task, data, Evaluation(precision="fp32"), "fp32").final({})
 
 
 def test_the_loss_stays_in_fp32_under_autocast():

@@ -12,6 +12,7 @@ from classics.data.images import Images
 from classics.engine import hardware, nets
 from classics.engine.config import Config
 from classics.engine.creating import create
+from classics.engine.trust import is_ours
 from classics.engine.user_code import locate
 from classics.errors import UserError
 from classics.pretrained.trained import Trained
@@ -62,13 +63,13 @@ def net(config: Config, data: Images, sources: Sequence[Trained] = (), planning:
         if config.trains or config.measure:
             raise UserError("An ensemble can only be tested. To train or measure, give one source of weights.")
         net = nets.restored(
-            sources, {"_target_": config.model["_target_"]} if _is_own(config) else {}, data.image_shape
+            sources, {} if is_ours(config.model) else {"_target_": config.model["_target_"]}, data.image_shape
         )
     else:
         net = nets.new(config.model, data.image_shape, len(data.classes), planning or bool(sources))
         if sources:
             nets.load(net, sources[0], new_head)
-    if not (planning or _is_own(config)):  # the planner has tried it
+    if is_ours(config.model) and not planning:  # the planner has tried it
         nets.lay_out(net, torch.channels_last)
         return net
     kind = task_class(config)
@@ -77,10 +78,6 @@ def net(config: Config, data: Images, sources: Sequence[Trained] = (), planning:
         name = config.model["_target_"]
         raise UserError(f"For this task the model {name} should give outputs of shape {expected}, and gave {shape}.")
     return net
-
-
-def _is_own(config: Config) -> bool:
-    return not config.model["_target_"].startswith("classics.models.")
 
 
 def _check_fit(trained: Trained, config: Config, data: Images, new_head: bool) -> None:

@@ -10,6 +10,7 @@ from classics.engine import build, hardware
 from classics.engine.config import Config
 from classics.engine.cost import Size
 from classics.engine.job import Job
+from classics.engine.trust import is_ours
 from classics.tasks.classifier import Classifier
 from classics.tasks.latent import LatentTask
 from classics.tasks.task import Task
@@ -64,4 +65,4 @@ def _is_fusible(config: Config) -> bool:
 
 def _is_ours_on_a_cpu(config: Config) -> bool:
     """Tracing would freeze any Python-side randomness or state, so a user's model is not traced unasked."""
-    return hardware.accelerator(config.machine) == "cpu" and config.model["_target_"].startswith("classics.models.")
+    return hardware.accelerator(config.machine) == "cpu" and is_ours(config.model)

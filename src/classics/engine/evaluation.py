@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from classics.data.images import Images
 from classics.data.split import Examples
 from classics.engine import hardware
-from classics.engine.config import Evaluation
+from classics.engine.config import Evaluation, Spec
 from classics.engine.freezing import frozen
 from classics.tasks.task import Task
 
@@ -47,13 +47,13 @@ class Scorer:
         self._share_statistics()
         return self._metrics(self.data.test[:size], self.task.curve_step, self.data.unaltered_batches)
 
-    def final(self) -> dict[str, float]:
+    def final(self, model: Spec) -> dict[str, float]:
         """On the whole test set, by the recipe's protocol."""
         views = self.data.views
         several = views.crops not in (None, 1, "whole") or (self.data.streams and len(views.scales or ()) > 1)
         batches = self.data.view_batches if several else self.data.unaltered_batches
         self._share_statistics()
-        with self.task.testing_instead(frozen(self.task.tested)):
+        with self.task.testing_instead(frozen(self.task.tested, model)):
             return self._metrics(self.data.test, self.task.test_step, batches)
 
     def _share_statistics(self) -> None:

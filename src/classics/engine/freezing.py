@@ -13,30 +13,26 @@ import torch
 from torch import Tensor, fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
+from classics.engine.config import Spec
+from classics.engine.trust import is_ours
 from classics.models import resnet
-from classics.models.ensemble import Ensemble
 from classics.models.kernels import fixed_linear, suits_onednn
 from classics.models.vae import VAE
 
 TRACED = (nn.Sequential, resnet.Block, resnet.Bottleneck)  # nothing but their forward pass is ever used
 
 
-def frozen(net: nn.Module) -> Any:
-    """It shares `net`'s tensors, and is void once those change. A user's net stays as it is, and so does a VAE,
-    whose scores need gradients.
+def frozen(net: nn.Module, model: Spec) -> Any:
+    """It shares `net`'s tensors, and is void once those change.
+
+    A user's `model` stays as it is, even if it builds on our classes. So does a VAE, whose scores need gradients.
     """
-    if not _is_ours(net) or isinstance(net, VAE):
+    if not is_ours(model) or isinstance(net, VAE):
         return net
     shared = {id(tensor): tensor for tensor in (*net.parameters(), *net.buffers())}
     twin = copy.deepcopy(net, shared).eval()
     _freeze_children(twin)
     return twin
-
-
-def _is_ours(net: nn.Module) -> bool:
-    if isinstance(net, Ensemble):
-        return all(_is_ours(rescaled.get_submodule("1")) for rescaled in net.nets)
-    return type(net).__module__.startswith("classics.models.")
 
 
 def _freeze_children(module: nn.Module) -> None:

@@ -9,7 +9,7 @@ from pydantic import PositiveInt
 from classics.engine import hardware, nets
 from classics.engine.config import Accelerator, Precision, Spec, Weights
 from classics.engine.freezing import frozen
-from classics.engine.trust import OUR_MODELS
+from classics.engine.trust import is_ours, model_of
 from classics.pretrained.sources import open_source
 from classics.pretrained.trained import Trained
 from classics.schema import Schema
@@ -41,6 +41,6 @@ class Use(Schema):
 
 def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | None = None) -> Any:
     net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
-    if all(each.model.get("_target_") in OUR_MODELS for each in sources):
+    if is_ours(model := model_of(sources[0], use.model)):
         nets.lay_out(net, torch.channels_last)
-    return frozen(net)
+    return frozen(net, model)

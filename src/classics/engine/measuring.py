@@ -160,7 +160,7 @@ class Measurements:
 
     def _net(self) -> nn.Module:
         """The measurements of the other nets look at their layers."""
-        return frozen(self.net) if isinstance(self.net, DDPM) else self.net
+        return frozen(self.net, self.config.model) if isinstance(self.net, DDPM) else self.net
 
     def _photos(self, device: torch.device) -> tuple[Tensor, Tensor]:
         """The user's, or the two that come with scikit-learn."""

@@ -12,7 +12,7 @@ from torch.utils.hooks import RemovableHandle
 from classics.data.settings import Views
 from classics.engine.config import Spec
 from classics.engine.creating import create
-from classics.engine.trust import OUR_MODELS, model_of
+from classics.engine.trust import is_ours, model_of
 from classics.errors import UserError, one_line
 from classics.models.ensemble import Ensemble, Rescale
 from classics.pretrained.trained import Trained
@@ -30,7 +30,7 @@ class _WithoutDraws(TorchFunctionMode):
 def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = False) -> nn.Module:
     """With `blank`, one of our own nets may hold arbitrary weights. Drawing those of a large one takes seconds."""
     sizes = {"in_channels": image_shape[0], "num_classes": classes, "image_size": image_shape[1]}
-    with _WithoutDraws() if blank and model["_target_"] in OUR_MODELS else nullcontext():
+    with _WithoutDraws() if blank and is_ours(model) else nullcontext():
         net = create("model", model, image_shape=image_shape, **sizes)
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")

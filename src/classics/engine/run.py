@@ -17,7 +17,7 @@ from classics.engine.measuring import Measurements
 from classics.engine.stopping import Stop
 from classics.engine.tracking import Tracker
 from classics.engine.trainer import make_trainer
-from classics.engine.trust import OUR_MODELS
+from classics.engine.trust import is_ours
 from classics.errors import UserError
 from classics.files import write_json
 from classics.pretrained import run_weights
@@ -74,7 +74,7 @@ class _Run:
         seed_noise(config.seed, config.steps, self.task.global_rank, device)
         precision = hardware.precision(config.eval.precision, device.type)
         start, count = time.monotonic(), self.data.sizes[1] * self.can_be_tested
-        tested = Scorer(self.task, self.data, config.eval, precision, self._show).final() if count else {}
+        tested = Scorer(self.task, self.data, config.eval, precision, self._show).final(config.model) if count else {}
         test_rate = count / (time.monotonic() - start) if count else None
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)
@@ -106,7 +106,7 @@ class _Run:
             "metrics": tested | loop.curves.final() | self.measurements.metrics(),
             "params": parameters(self.net),
             "multiply_adds": self.job.multiply_adds,
-            "depth": getattr(self.net, "depth", None) if config.model["_target_"] in OUR_MODELS else None,
+            "depth": getattr(self.net, "depth", None) if is_ours(config.model) else None,
             "averaged_weights": bool(self.task.average),
             "steps": config.steps,
             "train_examples": self.data.sizes[0],

@@ -25,7 +25,7 @@ def supervise(job: Job, should_stop: Callable[[], bool], environment: Mapping[st
         while code is None and not should_stop():
             code = nursery.exit_code(within=0.2)
     finally:
-        if code == 0:
+        if code == 0 and job.config.machine.world == 1:  # another rank might still read from the lifeline
             nursery.rest()
         else:
             nursery.close(within=GRACE_SECONDS + 5)

@@ -17,6 +17,10 @@ OUR_MODELS = tuple(
 )
 
 
+def is_ours(model: Spec) -> bool:
+    return model.get("_target_") in OUR_MODELS
+
+
 def model_of(trained: Trained, asked: Spec) -> Spec:
     model = merged(trained.model, asked, trained.name)
     for name in targets(model):
