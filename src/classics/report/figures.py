@@ -49,6 +49,9 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
             unused.remove()
         if not any(ax.has_data() for ax in axes):
             return None
+        for ax in (ax for ax in canvas.axes if ax in axes and not ax.has_data()):
+            ax.set_axis_off()
+            ax.text(0.5, 0.5, "not run", ha="center", color="grey", transform=ax.transAxes)
         if errors:  # like the paper, cut off the first steep fall so that the final gaps can be seen
             ends = [
                 groups[row].mean(metric) for panel in figure.panels for row in panel.rows for metric in panel.metrics
