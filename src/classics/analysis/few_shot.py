@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.analysis.measurement import Measurement
+from classics.models.heads import linear_layers
 
 Batches = Iterable[tuple[Tensor, Tensor]]
 RIDGE = 1.0  # times the number of features, which are standardised. The paper gives no value
@@ -29,7 +30,7 @@ def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measure
 def _features(net: nn.Module, batches: Batches) -> Iterator[tuple[Tensor, Tensor]]:
     """What the last linear layer reads."""
     seen: list[Tensor] = []
-    head = [layer for layer in net.modules() if isinstance(layer, nn.Linear)][-1]
+    _, head = linear_layers(net)[-1]
     with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
         for images, labels in batches:
             net(images)

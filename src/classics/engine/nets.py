@@ -15,6 +15,7 @@ from classics.engine.creating import create
 from classics.engine.trust import is_ours, model_of
 from classics.errors import UserError, one_line
 from classics.models.ensemble import Ensemble, Rescale
+from classics.models.heads import linear_layers
 from classics.pretrained.trained import Trained
 
 
@@ -40,7 +41,7 @@ def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = F
 def load(net: nn.Module, trained: Trained, new_head: bool = False) -> nn.Module:
     """A new head starts at zero. It is the last linear layer, with any auxiliary ones of the same width."""
     state = dict(trained.state)
-    linear = [(name, layer) for name, layer in net.named_modules() if isinstance(layer, nn.Linear)]
+    linear = linear_layers(net)
     heads = [
         (name, layer)
         for name, layer in linear * new_head

@@ -49,9 +49,6 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
             unused.remove()
         if not any(ax.has_data() for ax in axes):
             return None
-        for ax in (ax for ax in canvas.axes if ax in axes and not ax.has_data()):
-            ax.set_axis_off()
-            ax.text(0.5, 0.5, "not run", ha="center", color="grey", transform=ax.transAxes)
         if errors:  # like the paper, cut off the first steep fall so that the final gaps can be seen
             ends = [
                 groups[row].mean(metric) for panel in figure.panels for row in panel.rows for metric in panel.metrics
@@ -81,6 +78,9 @@ def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> None:
     if panel.y_min is not None and ax.dataLim.y0 < panel.y_min < ax.dataLim.y1:
         top = ax.dataLim.y1
         ax.set_ylim(panel.y_min, top + 0.05 * abs(top - panel.y_min))
+    if not ax.has_data():
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, "not run", ha="center", color="grey", transform=ax.transAxes)
     ax.set_title(panel.title)
     ax.tick_params(labelleft=True)
     if 0 < len(legend) <= MAX_LEGEND:

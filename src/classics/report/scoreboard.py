@@ -46,13 +46,10 @@ def _entry(experiment: experiments.Experiment, reports: dict[str, Report]) -> di
     )
     claims, needed = [], set()
     for claim in experiment.claims:
-        judged = (
-            (one.verdict, each["budget"]) for each in found for one in each["report"].claims if one.claim == claim
-        )
-        verdict, budget = next((pair for pair in judged if pair[0] != "not run"), ("not run", ""))
-        parts = (part for each in found for one in each["report"].claims if one.claim == claim for part in one.findings)
-        so_far = [part.evidence for part in parts if part.row and part.verdict != "not run" and not budget]
-        text = " So far, ".join([claim.text, " ".join(so_far)]) if so_far else claim.text
+        judged = [(one, each["budget"]) for each in found for one in each["report"].claims if one.claim == claim]
+        verdict, budget = next(((one.verdict, at) for one, at in judged if one.verdict != "not run"), ("not run", ""))
+        so_far = [part.evidence for one, _ in judged for part in one.findings if part.row and part.verdict != "not run"]
+        text = f"{claim.text} So far, {' '.join(so_far)}" if so_far and not budget else claim.text
         claims.append({"text": text, "verdict": verdict, "budget": budget or f"needs {claim.least_budget}"})
         needed |= set() if budget else {claim.least_budget}
     costs = {budget: experiment.budgets.get(budget, experiments.Scale()).cost for budget in BUDGETS if budget in needed}

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from classics.errors import UserError
 from classics.models.ensemble import over_views
+from classics.models.heads import linear_layers
 from classics.tasks.task import MakeOptimizer, Task
 
 AUXILIARY_WEIGHT = 0.3  # GoogLeNet, section 5
@@ -90,7 +91,7 @@ class Classifier(Task):
 
         apart = []
         if self.head_rate:
-            head = [name for name, layer in self.net.named_modules() if isinstance(layer, nn.Linear)][-1:]
+            head = [name for name, _ in linear_layers(self.net)[-1:]]
             apart.append(take([name for name in named if name.rpartition(".")[0] in head], lr=self.head_rate))
         if self.decay == "kernels":
             spared = [name for name in named if not name.endswith("weight") or named[name].ndim == 1]
