@@ -5,7 +5,7 @@ about: >-
   paper found that ordinary ("plain") nets do get worse with depth, and that adding each block's input
   to its output (a "shortcut", which makes a ResNet) ends this. The number in a net's name is its layers.
 
-set: [recipe=resnet_cifar, "measure=[responses]"]
+set: [recipe=resnet_cifar, "measure=[responses,gradients]"]
 seeds: [0, 1, 2]
 columns: [test/error, train/error]
 

@@ -10,6 +10,7 @@ defaults:
 
 steps: 64000
 batch_size: 128
+task: {decay: kernels}
 
 optimizer:
   _target_: torch.optim.SGD
@@ -32,7 +33,9 @@ departures:
   batch_norm: >-
     Batch norm sees one device's share of the batch and is tested with its moving averages. The paper
     split its 128 images over two GPUs.
-  decay: The paper does not say which parameters decay. Here all do, batch norm's included.
+  decay: >-
+    The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
+    batch norm's, so here those do not decay. Nor do biases.
   initialisation: >-
     The paper cites He initialisation without a mode. Convolutions use the fan-out; the linear layer
     is uniform within ±1/8, with a zero bias.

@@ -13,6 +13,7 @@ batch_size: 256
 image_size: 224
 machine: {micro_batch: 32}  # what batch norm saw on each of the paper's eight GPUs
 
+task: {decay: kernels}
 optimizer: {_target_: torch.optim.SGD, lr: 0.1, momentum: 0.9, weight_decay: 1.0e-4}
 schedule:
   _target_: classics.tasks.schedules.StepDecay
@@ -26,4 +27,6 @@ departures:
   schedule: The paper drops the rate when the error levels off. Here that is at 150,000 and 300,000 steps, as read off its Fig. 4.
   mean: The mean colour is subtracted, where the paper subtracts the mean image. The mean colour and the colour noise's components come from 512 of the training images.
   batch_norm: Batch norm is tested with its moving averages. The released nets had theirs computed anew after training.
-  decay: The paper does not say which parameters decay. Here all do, batch norm's included.
+  decay: >-
+    The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
+    batch norm's, so here those do not decay. Nor do biases.

@@ -21,6 +21,10 @@ def test_responses_are_taken_after_batch_norm_and_before_the_sum():
     assert responses(net, IMAGES, LABELS).by_layer == pytest.approx([1 + index / 10 for index in range(13)], rel=0.05)
 
 
+def test_before_training_batch_norm_gives_every_layer_a_response_of_one():
+    assert responses(CifarResNet(20), IMAGES, LABELS).by_layer == pytest.approx([1] * 19, rel=0.01)
+
+
 def test_gradient_norms_are_autograds_and_the_net_is_left_alone():
     net = CifarResNet(8)
     before = {name: value.clone() for name, value in net.state_dict().items()}

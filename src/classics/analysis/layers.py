@@ -12,8 +12,14 @@ from classics.analysis.measurement import Measurement
 
 
 def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
-    """The standard deviation of each 3×3 layer's output, after batch norm and before ReLU or the sum."""
+    """The standard deviation of each 3×3 layer's output, after batch norm and before ReLU or the sum.
+
+    A batch norm that has no running statistics yet, as before training, takes those of `images`.
+    """
     net = copy.deepcopy(net).eval()
+    for norm in net.modules():
+        if isinstance(norm, nn.BatchNorm2d) and norm.running_var is not None and (norm.running_var == 1).all():
+            norm.train()
     deviations: list[Tensor] = []
     for _, output in _layers(net):
         output.register_forward_hook(lambda _module, _inputs, y: deviations.append(y.std()))
