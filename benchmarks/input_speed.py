@@ -18,11 +18,11 @@ import torch
 from peers.photos import GEOMETRY, training_folder
 from torch.utils.data import DataLoader
 
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
 from classics.data.imagenet import ImageNet
-from classics.engine import build
-from classics.engine.compose import Composer
-from classics.engine.imports import KEEP_FREED_MEMORY
-from classics.engine.overrides import keyed
+from classics.machine.imports import KEEP_FREED_MEMORY
+from classics.training import build
 
 BATCH = 32
 

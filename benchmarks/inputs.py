@@ -15,7 +15,7 @@ from timing import classics
 from classics.data.cifar10 import CIFAR10
 from classics.data.imagenet import ImageNet
 from classics.data.mnist import MNIST
-from classics.pretrained.sources import open_source
+from classics.weights.sources import open_source
 
 _SCRATCH = tempfile.TemporaryDirectory()
 SCRATCH = Path(_SCRATCH.name)

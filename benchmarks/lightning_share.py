@@ -4,12 +4,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from classics.engine.compose import Composer
-from classics.engine.overrides import keyed
-from classics.engine.plan import Planner
-from classics.engine.run import run
-from classics.engine.stopping import Stop
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
+from classics.sweep.plan import Planner
 from classics.tasks.aevb import AEVB
+from classics.training.run import run
+from classics.training.stopping import Stop
 
 spans: list[tuple[float, float]] = []
 step = AEVB.training_step

@@ -11,7 +11,7 @@ from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 from classics.cli.main import run
-from classics.engine import sweep, worker
+from classics.sweep import launch, worker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -41,7 +41,7 @@ def isolated(request, tmp_path, monkeypatch):
         monkeypatch.setenv(name, str(tmp_path / ".wandb"))
     if not request.node.get_closest_marker("gpu"):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-        monkeypatch.setattr("classics.engine.hardware.gpus", list)
+        monkeypatch.setattr("classics.machine.hardware.gpus", list)
     yield
     forget_modules_under(tmp_path)
 
@@ -118,8 +118,8 @@ def inline(cli, monkeypatch):
 
     def call(*words, **expected):
         with monkeypatch.context() as patch:
-            patch.setattr(sweep, "supervise", supervise)
-            patch.setattr("classics.engine.nursery.warm_up", lambda: None)
+            patch.setattr(launch, "supervise", supervise)
+            patch.setattr("classics.sweep.fork_server.warm_up", lambda: None)
             patch.setattr("classics.cli.monitor.POLL_SECONDS", 60)  # it would print into the run's log
             return cli(*words, **expected)
 

@@ -147,7 +147,7 @@ def processes_here():
 
 
 def workers():
-    return [process for process in processes_here() if "classics.engine.worker" in process.info["cmdline"]]
+    return [process for process in processes_here() if "classics.sweep.worker" in process.info["cmdline"]]
 
 
 def stop_after(inline, steps):

@@ -1,35 +1,36 @@
+"""The package's layers, from the bottom up. Each may import only those before it."""
+
 import ast
 
 import pytest
 from support import ROOT
 
-MAY_IMPORT = {
-    "models": set(),
-    "data": set(),
-    "codec": {"models"},
-    "analysis": {"codec", "models"},
-    "report": set(),
-    "tasks": {"analysis", "models"},
-    "pretrained": {"data", "models"},
-    "engine": {"analysis", "codec", "data", "models", "pretrained", "report", "tasks"},
-    "cli": {"engine", "pretrained", "report"},
-}
+SOURCE = ROOT / "src/classics"
+SHARED = ["errors", "files", "outputs", "schema", "records", "inequality", "experiment"]
+ORDER = [
+    *SHARED,
+    *("models", "fastpath", "data", "codec", "analysis", "tasks", "report", "config", "machine"),
+    *("weights", "inference", "training", "sweep", "api", "cli", "__init__", "__main__"),
+]
+FILES = sorted(SOURCE.rglob("*.py"))
 
 
-@pytest.mark.parametrize("package", MAY_IMPORT)
-def test_imports_point_one_way(package):
-    for path in (ROOT / "src/classics" / package).glob("*.py"):
-        nodes = [
-            node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.Import | ast.ImportFrom)
-        ]
-        assert not any(getattr(node, "level", 0) for node in nodes), path
-        names = [
-            f"{getattr(node, 'module', '')}.{each.name}".strip(".").split(".") for node in nodes for each in node.names
-        ]
-        imported = {name[1] for name in names if name[0] == "classics"} & MAY_IMPORT.keys()
-        assert imported <= MAY_IMPORT[package] | {package}, path
-        assert package in ("cli", "engine") or not {name[0] for name in names} & {"hydra", "omegaconf"}, path
+def layer_of(path):
+    return path.relative_to(SOURCE).parts[0].removesuffix(".py")
 
 
-def test_every_package_has_its_place():
-    assert {path.parent.name for path in (ROOT / "src/classics").glob("*/__init__.py")} == MAY_IMPORT.keys()
+def imports_of(path):
+    """Each as the parts of its dotted name."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            assert not getattr(node, "level", 0), path
+            yield from (f"{getattr(node, 'module', '')}.{each.name}".strip(".").split(".") for each in node.names)
+
+
+@pytest.mark.parametrize("layer", sorted({layer_of(path) for path in FILES}))
+def test_imports_point_one_way(layer):
+    below = ORDER[: ORDER.index(layer) + 1]
+    for path in (path for path in FILES if layer_of(path) == layer):
+        names = list(imports_of(path))
+        assert {name[1] for name in names if name[0] == "classics"} <= {*below}, path
+        assert "config" in below or not {name[0] for name in names} & {"hydra", "omegaconf"}, path

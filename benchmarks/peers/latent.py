@@ -8,7 +8,7 @@ from script import DATA, DEVICE, TUNED, autocast, report, run
 from torchvision import datasets
 from torchvision.utils import save_image
 
-from classics.analysis.bounds import log_joint
+from classics.analysis.vae.bounds import log_joint
 from classics.models.vae import VAE
 
 

@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, Dataset
 from torchvision import datasets
 from torchvision import transforms as T
 
-from classics.analysis.bounds import estimator_b
+from classics.analysis.vae.bounds import estimator_b
 from classics.models import alexnet, densenet, googlenet, lenet, resnet, vae, vgg
 
 

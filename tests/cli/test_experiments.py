@@ -6,8 +6,8 @@ import yaml
 from support import ROOT, only_run, result, small_imagenet
 
 from classics import experiment as experiments
-from classics.engine.compose import Composer
-from classics.engine.overrides import keyed
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
 
 SMALL_VIT = "recipe=vit_s16 data=digits model.size=nano model.patch=8 model.pool=token model.positions=1d image_size=32"
 STAND_INS = {"ddpm": ("recipe=ddpm_cifar", ["data=digits"]), "vit": (SMALL_VIT, [])}  # for published weights

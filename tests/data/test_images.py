@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torchvision.transforms.v2 import functional as reference
 
-from classics.data.augment import crop_and_mirror
 from classics.data.digits import Digits
 from classics.data.images import Contents, Images
 from classics.data.settings import Augment
 from classics.data.split import Split, balanced_order
+from classics.data.transforms.augment import crop_and_mirror
 from classics.errors import UserError
 
 

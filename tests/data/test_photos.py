@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 from support import photo, photos
 
-from classics.data import listing, picture, prepared
 from classics.data.folder import Folder
-from classics.data.photos import Photos
-from classics.data.picture import Picture, open_file
+from classics.data.io import listing, picture, prepared
+from classics.data.io.photos import Photos
+from classics.data.io.picture import Picture, open_file
 from classics.errors import UserError
 
 RAMP = Image.merge("RGB", [Image.linear_gradient("L").rotate(angle).resize((60, 40)) for angle in (0, 90, 180)])

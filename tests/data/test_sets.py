@@ -13,8 +13,8 @@ from scipy.io import loadmat, savemat
 
 from classics.data import cifar10, mnist
 from classics.data.cifar10 import CIFAR10
-from classics.data.download import Remote
 from classics.data.frey import Frey
+from classics.data.io.download import Remote
 from classics.data.mnist import MNIST
 from classics.errors import UserError
 

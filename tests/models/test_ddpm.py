@@ -10,7 +10,8 @@ from scipy import stats
 from torch import nn
 from torch.distributions import Normal, kl_divergence
 
-from classics.analysis import codelength, counts
+from classics.analysis import counts
+from classics.analysis.ddpm import codelength
 from classics.models.ddpm import DDPM
 from classics.models.diffusion import Diffusion, Gaussian
 

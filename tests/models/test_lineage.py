@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from torch import nn
 
 from classics.analysis import counts
-from classics.engine import build, hardware
-from classics.engine.compose import Composer
-from classics.engine.overrides import keyed
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
+from classics.machine import hardware
 from classics.models.alexnet import AlexNet, LocalResponseNorm
 from classics.models.densenet import DenseNet
 from classics.models.googlenet import GoogLeNet
@@ -18,6 +18,7 @@ from classics.models.lenet import LeNet
 from classics.models.resnet import ResNet
 from classics.models.vgg import VGG
 from classics.models.vit import ViT
+from classics.training import build
 
 CIFAR = partial(DenseNet, image_size=32, num_classes=10)
 
@@ -77,9 +78,9 @@ def test_sizes_are_the_papers(make, side, parameters, multiply_adds):
 
 
 def test_list_models_prints_them(cli, monkeypatch):
-    from classics.engine import zoo
+    from classics.cli import model_table
 
-    monkeypatch.setattr(zoo, "ZOO", zoo.ZOO[:2])
+    monkeypatch.setattr(model_table, "ZOO", model_table.ZOO[:2])
     assert cli("list", "models").out.splitlines()[2].split() == [
         "224",
         "8",

@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.preprocessing import StandardScaler
 from torch import nn
 
-from classics.analysis import attention
+from classics.analysis import vit
 from classics.analysis.few_shot import few_shot
 from classics.models.vit import ViT, interpolated, sin_cos
 
@@ -50,14 +50,14 @@ def test_even_attention_reaches_the_mean_distance_between_patches():
     for layer in net.layers:
         nn.init.zeros_(layer.attention.qkv.weight)
     places = 8 * np.indices((4, 4)).reshape(2, -1).T
-    found = attention.attention_distance(net, [(torch.randn(3, 3, 32, 32), None)])
+    found = vit.attention_distance(net, [(torch.randn(3, 3, 32, 32), None)])
     expected = np.linalg.norm(places[:, None] - places, axis=2).mean()
     assert [value for _, value in found.series["heads"]] == pytest.approx([expected] * 6, rel=1e-5)
 
 
 def test_only_positions_built_of_rows_and_columns_show_them():
     means = {
-        kind: np.mean(attention.positions(small(positions=kind, image_size=64)).samples["line_advantage"])
+        kind: np.mean(vit.positions(small(positions=kind, image_size=64)).samples["line_advantage"])
         for kind in ("1d", "2d")
     }
     assert means == pytest.approx({"1d": 0, "2d": 0.5}, abs=0.08)

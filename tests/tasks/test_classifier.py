@@ -8,11 +8,11 @@ from torch import nn
 from torch.nn.functional import cross_entropy, one_hot
 from torchmetrics.functional.classification import multiclass_accuracy
 
+from classics.config.schema import Evaluation
 from classics.data.digits import Digits
-from classics.engine.config import Evaluation
-from classics.engine.evaluation import Scorer
 from classics.models.resnet import CifarResNet
 from classics.tasks.classifier import Classifier
+from classics.training.evaluate import Scorer
 
 
 def evaluate(task, data):

@@ -10,11 +10,11 @@ from scipy import linalg
 from support import assert_same_run, only_run, photo, result, saved, stop_after
 from torch import nn
 
-from classics.analysis import quality
-from classics.engine import scoring
-from classics.engine.compose import Composer
-from classics.engine.overrides import keyed
+from classics.analysis.ddpm import quality
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
 from classics.tasks.task import Task
+from classics.training import fid
 
 SMOKE = ["train", "recipe=ddpm_cifar", "budget=smoke"]
 
@@ -119,10 +119,10 @@ def test_features_are_torch_fidelitys_with_its_tensorflow_resize(monkeypatch):
 
 
 def test_other_inception_weights_are_refused_before_training(cli, monkeypatch):
-    monkeypatch.setattr(scoring, "MIRRORS", ())
+    monkeypatch.setattr(fid, "MIRRORS", ())
     Path("data").mkdir()
-    Path("data", scoring.INCEPTION.name).write_bytes(b"other weights")
-    assert scoring.INCEPTION.sha256 in cli(*SMOKE, "measure=[quality]", code=2).err
+    Path("data", fid.INCEPTION.name).write_bytes(b"other weights")
+    assert fid.INCEPTION.sha256 in cli(*SMOKE, "measure=[quality]", code=2).err
 
 
 @pytest.mark.parametrize(
@@ -130,8 +130,8 @@ def test_other_inception_weights_are_refused_before_training(cli, monkeypatch):
     [([], "fid"), (["eval.steps=5"], "fid_not_comparable"), (["eval.images=19"], "fid_not_comparable")],
 )
 def test_only_the_papers_protocol_gives_a_score_its_plain_name(inline, monkeypatch, overrides, name):
-    monkeypatch.setattr(scoring, "PAPER_SAMPLES", 20)
-    monkeypatch.setattr(scoring, "inception_weights", Path)
+    monkeypatch.setattr(fid, "PAPER_SAMPLES", 20)
+    monkeypatch.setattr(fid, "inception_weights", Path)
     monkeypatch.setattr(quality, "inception", lambda _: nn.Identity())
     monkeypatch.setattr(quality, "extract", lambda _, pixels: (pixels.flatten(1)[:, :4].float(),) * 2)
     monkeypatch.setattr(quality.scores, "__defaults__", (4,))

@@ -8,16 +8,16 @@ from PIL import Image
 from safetensors.torch import load_file
 from support import assert_same_run, only_run, result, saved, stop_after
 
-from classics.analysis.bounds import estimator_b
+from classics.analysis.vae.bounds import estimator_b
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
 from classics.data.digits import Digits
 from classics.data.settings import Augment
-from classics.engine import build
-from classics.engine.compose import Composer
-from classics.engine.loop import seed_noise
-from classics.engine.overrides import keyed
 from classics.models.vae import VAE
 from classics.tasks.aevb import AEVB
 from classics.tasks.wake_sleep import WakeSleep
+from classics.training import build
+from classics.training.loop import seed_noise
 
 SMALL = ["train", "recipe=vae_mnist", "budget=smoke", "model.latent=2", "model.hidden=16", "data.test_size=7"]
 MCEM = ["task=mcem", "data.train_size=100", "steps=6", "task.scores=[prior_likelihood]"]

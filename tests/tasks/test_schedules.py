@@ -1,10 +1,10 @@
 import pytest
 import torch
 
-from classics.engine import build
-from classics.engine.compose import Composer
-from classics.engine.overrides import keyed
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
 from classics.tasks.schedules import Staircase, WarmUp
+from classics.training import build
 
 
 def rates(*overrides):

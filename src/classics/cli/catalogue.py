@@ -12,10 +12,10 @@ def main(arguments: Namespace) -> int:
 
 
 def _models() -> int:
-    from classics.engine import zoo
+    from classics.cli import model_table
 
     print(f"{'Pixels':>6} {'Depth':>5} {'Parameters':>12} {'Multiply-adds':>16}  Overrides")
-    for overrides, side, depth, parameters, multiply_adds in zoo.table():
+    for overrides, side, depth, parameters, multiply_adds in model_table.table():
         print(f"{side:>6} {depth:>5} {parameters:>12,} {multiply_adds:>16,}  {overrides}", flush=True)
     print("\nFor 1,000 classes at 224 pixels and 10 at 32. Multiply-adds are those of one test image.")
     return 0

@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from classics.cli.terminal import say
-from classics.engine.compose import Composer
-from classics.engine.overrides import expand, keyed
+from classics.config.compose import Composer
+from classics.config.overrides import expand, keyed
 from classics.report import dashboard
 
 

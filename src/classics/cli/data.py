@@ -3,8 +3,8 @@
 from argparse import Namespace
 
 from classics.cli import using
+from classics.cli.data_check import Checking, Inspection
 from classics.cli.terminal import printable, say
-from classics.engine.checking import Checking, Inspection
 
 
 def main(arguments: Namespace) -> int:

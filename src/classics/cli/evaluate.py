@@ -7,15 +7,15 @@ from pathlib import Path
 from classics import records
 from classics.cli import sweeping, using
 from classics.cli.terminal import say, shortest
-from classics.engine.compose import Composer
-from classics.engine.config import Config
-from classics.engine.job import distinct
-from classics.engine.overrides import Overrides, key_of, keyed, quoted, value_of
-from classics.engine.plan import Planner
-from classics.engine.sweep import Sweep
+from classics.config.compose import Composer
+from classics.config.overrides import Overrides, key_of, keyed, quoted, value_of
+from classics.config.schema import Config
 from classics.errors import UserError
 from classics.files import read_yaml
-from classics.pretrained.trained import Trained
+from classics.sweep.launch import Sweep
+from classics.sweep.plan import Planner
+from classics.training.job import distinct
+from classics.weights.trained import Trained
 
 
 def main(arguments: Namespace) -> int:

@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from classics.engine.imports import KEEP_FREED_MEMORY, load_libraries
 from classics.errors import UserError, unknown
+from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
 
 # Command: its module, what it does, and examples.
 COMMANDS = {
@@ -151,7 +151,7 @@ def run(words: list[str]) -> int:
             arguments.path = experiments.find(arguments.experiment, arguments.config_dir)
             arguments.loaded = experiments.load(arguments.path, arguments.config_dir)
         if words[0] in SWEEP_COMMANDS and not arguments.cfg:
-            import_module("classics.engine.nursery").warm_up()
+            import_module("classics.sweep.fork_server").warm_up()
         module = f"classics.cli.{COMMANDS[words[0]][0]}"
         load_libraries(module, lightning=words[0] in (*SWEEP_COMMANDS, "data"))
         return import_module(module).main(arguments)

@@ -11,12 +11,12 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemaining
 
 from classics import records
 from classics.cli.terminal import OUT, duration, say, shortest
-from classics.engine import cluster
-from classics.engine.job import Job
-from classics.engine.sweep import Sweep
 from classics.errors import one_line
 from classics.files import read_json
+from classics.machine import cluster
 from classics.report.wording import summary
+from classics.sweep.launch import Sweep
+from classics.training.job import Job
 
 POLL_SECONDS = 0.5
 PLAIN_LINE_SECONDS = 60  # between progress lines, where there is no terminal to draw on

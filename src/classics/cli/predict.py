@@ -11,9 +11,9 @@ from typing import IO
 
 from classics.cli import using
 from classics.cli.terminal import printable, say
-from classics.engine.prediction import Prediction, Predictor
 from classics.errors import UserError
 from classics.files import inert, replacing
+from classics.inference.predict import Prediction, Predictor
 
 HEADER = ("image", "rank", "class", "probability")
 MAX_NAME_WIDTH = 60

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from classics.cli import using
 from classics.cli.terminal import say
-from classics.engine import transfer
+from classics.inference import compress
 
 
 def main(arguments: Namespace) -> int:
-    for config in using.configs("receive", transfer.Receiving, arguments):
-        say(transfer.receive(config))
+    for config in using.configs("receive", compress.Receiving, arguments):
+        say(compress.receive(config))
     return 0

@@ -5,14 +5,15 @@ from typing import Any, cast
 
 from classics import records
 from classics.cli import report, sweeping, using
-from classics.engine import cluster, hardware, reproduction
-from classics.engine.compose import Composer
-from classics.engine.overrides import expand, value_of
-from classics.engine.plan import Planner
-from classics.engine.sweep import Sweep, launcher_overrides, on_slurm
+from classics.config.compose import Composer
+from classics.config.overrides import expand, value_of
 from classics.errors import UserError
 from classics.files import write_json
+from classics.machine import cluster, hardware
 from classics.schema import Budget, checked
+from classics.sweep import reproduction
+from classics.sweep.launch import Sweep, launcher_overrides, on_slurm
+from classics.sweep.plan import Planner
 
 
 def main(arguments: Namespace) -> int:

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from classics.cli import using
 from classics.cli.terminal import say, shortest
-from classics.engine.sampling import Commission, Sampling
+from classics.inference.sample import Commission, Sampling
 
 
 def main(arguments: Namespace) -> int:

@@ -4,10 +4,10 @@ from argparse import Namespace
 
 from classics.cli import using
 from classics.cli.terminal import say
-from classics.engine import transfer
+from classics.inference import compress
 
 
 def main(arguments: Namespace) -> int:
-    for config in using.configs("send", transfer.Sending, arguments):
-        say(transfer.send(config))
+    for config in using.configs("send", compress.Sending, arguments):
+        say(compress.send(config))
     return 0

@@ -10,11 +10,11 @@ from omegaconf import OmegaConf
 from classics import records
 from classics.cli.monitor import Monitor
 from classics.cli.terminal import duration, say
-from classics.engine import cluster, hardware
-from classics.engine.compose import Composer
-from classics.engine.config import Config
-from classics.engine.overrides import Overrides, key_of
-from classics.engine.sweep import Sweep
+from classics.config.compose import Composer
+from classics.config.overrides import Overrides, key_of
+from classics.config.schema import Config
+from classics.machine import cluster, hardware
+from classics.sweep.launch import Sweep
 
 
 def command_line(words: Sequence[str], arguments: Namespace) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from classics.engine import cluster
+from classics.machine import cluster
 
 OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
 ERR = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)

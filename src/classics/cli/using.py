@@ -10,9 +10,9 @@ import yaml
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from classics.cli.terminal import ERR
-from classics.engine import user_code
-from classics.engine.compose import Composer, resolved
-from classics.engine.overrides import Overrides, expand
+from classics.config import user_code
+from classics.config.compose import Composer, resolved
+from classics.config.overrides import Overrides, expand
 from classics.errors import UserError
 from classics.schema import Schema, checked
 

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import numpy as np
 
-from classics.data.download import Remote, damaged, fetch
 from classics.data.images import Contents, Images
+from classics.data.io.download import Remote, damaged, fetch
 from classics.data.split import Split
 from classics.files import replacing
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from classics.data import synsets
 from classics.data.images import Contents, Images
-from classics.data.listing import Listing, listing
-from classics.data.photos import Photos, left_out
+from classics.data.io.listing import Listing, listing
+from classics.data.io.photos import Photos, left_out
 from classics.data.split import turns
 from classics.errors import UserError
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.io import loadmat
 
-from classics.data.download import Remote, damaged, fetch
 from classics.data.images import Contents, Images
+from classics.data.io.download import Remote, damaged, fetch
 from classics.data.split import Split
 
 MIRRORS = ("https://cs.nyu.edu/home/people/in_memoriam/roweis/data", "https://cs.nyu.edu/~roweis/data")

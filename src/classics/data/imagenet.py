@@ -13,8 +13,8 @@ import numpy as np
 
 from classics.data import synsets
 from classics.data.images import Contents, Images
-from classics.data.listing import Listing, listing
-from classics.data.photos import Photos, left_out
+from classics.data.io.listing import Listing, listing
+from classics.data.io.photos import Photos, left_out
 from classics.errors import UserError
 
 CLASSES, TRAIN_IMAGES, VAL_IMAGES = 1000, 1_281_167, 50_000

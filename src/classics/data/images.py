@@ -22,12 +22,12 @@ import torch
 from lightning import LightningDataModule
 from torch import Tensor
 
-from classics.data import prepared, streamed
-from classics.data.augment import Normalisation, crop_and_mirror
-from classics.data.colour import Colours
-from classics.data.photos import Photos
+from classics.data.io import prepared, streamed
+from classics.data.io.photos import Photos
 from classics.data.settings import Augment, Views
 from classics.data.split import EPOCH, PIXELS, Examples, Split, balanced_order, subset_size
+from classics.data.transforms.augment import Normalisation, crop_and_mirror
+from classics.data.transforms.colour import Colours
 
 Batch = tuple[Tensor, Tensor]
 CPU = torch.device("cpu")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from classics.data.download import Remote, damaged, fetch
 from classics.data.images import Contents, Images
+from classics.data.io.download import Remote, damaged, fetch
 from classics.data.split import Split
 from classics.files import replacing
 

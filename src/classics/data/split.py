@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 from PIL import Image
 
-from classics.data.picture import Picture
+from classics.data.io.picture import Picture
 from classics.errors import UserError
 
 SUBSET, EPOCH, PIXELS, CROPS = range(4)  # separate random streams under one seed

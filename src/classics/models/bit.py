@@ -11,7 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
-from classics.models.kernels import GroupNorm
+from classics.models.layers import GroupNorm
 from classics.models.scaling import is_small, scaled
 
 ADAPTATION = "The ResNet's 32-pixel form has a 3×3 first layer of stride 1 and no max pool."

@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
-from classics.models.kernels import DoublingConv, Dropout, GroupNorm, attend
+from classics.models.layers import DoublingConv, Dropout, GroupNorm, attend
 
 ALMOST_ZERO = 1e-5  # the gain of the last layer of each branch
 

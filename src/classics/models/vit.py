@@ -15,7 +15,7 @@ from torch import Tensor, nn
 
 from classics.errors import UserError
 from classics.models.bit import Stages
-from classics.models.kernels import Dropout, attend, attention_weights
+from classics.models.layers import Dropout, attend, attention_weights
 from classics.models.scaling import is_small
 
 Size = Literal["nano", "micro", "mini", "Ti", "S", "B", "L", "H"]

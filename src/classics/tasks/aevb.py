@@ -6,7 +6,7 @@ from typing import Literal
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from classics.analysis.bounds import ESTIMATORS
+from classics.analysis.vae.bounds import ESTIMATORS
 from classics.tasks.latent import LatentTask, Score
 from classics.tasks.task import MakeOptimizer
 

@@ -7,7 +7,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from classics.analysis import codelength
+from classics.analysis.ddpm import codelength
 from classics.errors import UserError
 from classics.models.ddpm import DDPM
 from classics.tasks.task import MakeOptimizer, Task

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Literal
 import torch
 from torch import Tensor, nn
 
-from classics.analysis import bounds, likelihood
+from classics.analysis.vae import bounds, likelihood
 from classics.errors import UserError
 from classics.tasks.task import MakeOptimizer, Task
 

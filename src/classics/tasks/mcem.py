@@ -8,9 +8,9 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor, nn
 
-from classics.analysis import hmc
-from classics.analysis.bounds import log_joint, slope_of_log_joint
-from classics.analysis.likelihood import ROWS_AT_ONCE
+from classics.analysis.vae import hmc
+from classics.analysis.vae.bounds import log_joint, slope_of_log_joint
+from classics.analysis.vae.likelihood import ROWS_AT_ONCE
 from classics.tasks.latent import LatentTask
 from classics.tasks.task import MakeOptimizer
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor
 
-from classics.analysis.bounds import log_joint
+from classics.analysis.vae.bounds import log_joint
 from classics.tasks.latent import LatentTask
 
 

@@ -1,0 +1,1 @@
+"""What Kingma and Welling estimate and draw: bounds, likelihoods and latent spaces."""

@@ -1,0 +1,73 @@
+"""Looking into a VAE: its manifold (Fig. 4), samples (Fig. 5), codes, and the noise in its gradients."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from classics.analysis.measurement import Measurement, grid
+from classics.analysis.vae import bounds
+from classics.models.vae import VAE
+
+GRADIENT_BATCH = 100
+GRADIENT_DRAWS = 50
+
+
+@torch.no_grad()
+def manifold(net: VAE, images: Tensor, labels: Tensor, side: int = 20) -> Measurement:
+    """Fig. 4: an even grid on the unit square goes through the inverse normal CDF, then the decoder."""
+    if net.latent != 2:
+        return Measurement()
+    axis = torch.special.ndtri((torch.arange(side, device=images.device) + 0.5) / side)
+    z = torch.cartesian_prod(axis.flip(0), axis).flip(1)  # the second latent points up
+    return Measurement(image=grid(net.decode(z).mean.view(-1, *images.shape[1:]), side))
+
+
+@torch.no_grad()
+def samples(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
+    """Fig. 5: the decoder's means for codes drawn from the prior."""
+    z = torch.randn(100, net.latent, device=images.device)
+    return Measurement(image=grid(net.decode(z).mean.view(-1, *images.shape[1:]), 10))
+
+
+@torch.no_grad()
+def reconstructions(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
+    """Rows of images, each above its reconstructions."""
+    columns = min(10, len(images))
+    rows = [row for row in images[: 5 * columns].split(columns) if len(row) == columns]
+    return Measurement(image=grid(torch.cat([part for row in rows for part in (row, net(row))]), columns))
+
+
+@torch.no_grad()
+def codes(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
+    """Where the encoder puts images. Under the prior, the codes' root mean square would be 1."""
+    z = net.encode(images.flatten(1)).mean
+    points = torch.column_stack([z, labels]).tolist() if net.latent == 2 else []
+    return Measurement({"rms": z.square().mean().sqrt().item()}, points=points)
+
+
+def gradient_variance(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
+    """The variance of the encoder's gradient over the noise alone, on one batch, summed over its weights.
+
+    `score_baseline` gives the score function a fairer chance than section 2.2 does: each example's own
+    bound is subtracted first. Ratios are given as powers of ten.
+    """
+    x = images[:GRADIENT_BATCH].flatten(1)
+    with torch.no_grad():
+        baseline = bounds.estimator_b(net, x, GRADIENT_DRAWS)
+    estimators = bounds.ESTIMATORS | {"score_baseline": partial(bounds.score_function, baseline=baseline)}
+    variances = {name: _variance(net, partial(estimator, net, x)) for name, estimator in estimators.items()}
+    pairs = [("A", "B"), ("score", "B"), ("score_baseline", "B")]
+    ratios = {f"log10_{a}_over_{b}": math.log10(variances[a] / variances[b]) for a, b in pairs}
+    return Measurement(variances | ratios)
+
+
+def _variance(net: VAE, bound: Callable[[], Tensor]) -> float:
+    weights = list(net.encoder.parameters())
+    draws = [
+        torch.cat([part.flatten() for part in torch.autograd.grad(bound().mean(), weights)])
+        for _ in range(GRADIENT_DRAWS)
+    ]
+    return torch.stack(draws).var(0).double().sum().item()

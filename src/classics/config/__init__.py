@@ -1,0 +1,1 @@
+"""From Hydra overrides to a checked config, and from its `_target_`s to objects."""

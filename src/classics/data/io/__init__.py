@@ -1,0 +1,1 @@
+"""Downloading, listing, decoding and caching image files."""

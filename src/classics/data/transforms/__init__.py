@@ -1,0 +1,1 @@
+"""Crops, colour changes and normalisation."""

@@ -1,0 +1,1 @@
+"""Using trained weights without a data set: predict, sample and compress."""

@@ -1,0 +1,47 @@
+"""What the commands that use trained weights without a data set have in common."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from pydantic import PositiveInt
+
+from classics.config.schema import Accelerator, Precision, Spec, Weights
+from classics.fastpath.folded_batch_norm import frozen
+from classics.machine import hardware
+from classics.schema import Schema
+from classics.weights import nets
+from classics.weights.sources import open_source
+from classics.weights.trained import Trained
+from classics.weights.trust import is_ours, model_of
+
+
+class Hardware(Schema):
+    accelerator: Accelerator
+    precision: Precision = "fp32"
+    devices: PositiveInt = 1
+
+    def device(self, index: int = 0) -> torch.device:
+        hardware.check_gpus(self.accelerator, self.devices)
+        on_gpu = self.accelerator != "cpu" and hardware.gpus()
+        return torch.device("cuda", index) if on_gpu else torch.device("cpu")
+
+    @property
+    def arithmetic(self) -> str:
+        return hardware.precision(self.precision, self.device().type)
+
+
+class Use(Schema):
+    weights: Weights
+    model: Spec
+    machine: Hardware
+
+    def sources(self) -> list[Trained]:
+        return [open_source(each) for each in (self.weights if isinstance(self.weights, list) else [self.weights])]
+
+
+def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | None = None) -> Any:
+    net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
+    if is_ours(model := model_of(sources[0], use.model)):
+        nets.lay_out(net, torch.channels_last)
+    return frozen(net, model)

@@ -1,0 +1,1 @@
+"""Hardware, clusters, and what differs between operating systems."""

@@ -1,0 +1,52 @@
+"""Who starts the ranks of a run: Lightning, torchrun, or SLURM's srun."""
+
+import os
+
+from classics.config.schema import Machine
+from classics.errors import UserError
+
+
+def under_torchrun() -> bool:
+    return "TORCHELASTIC_RUN_ID" in os.environ
+
+
+def srun_tasks() -> int:
+    return int(os.environ.get("SLURM_STEP_NUM_TASKS", 1))
+
+
+def started_outside() -> bool:
+    """Whether this command itself runs once per rank."""
+    return under_torchrun() or srun_tasks() > 1
+
+
+def starts_all_ranks(machine: Machine) -> bool:
+    """Whether no rank exists until this command starts it."""
+    return machine.nodes == 1 and not started_outside()
+
+
+def is_leader() -> bool:
+    """Whether this process speaks and writes for all ranks."""
+    if under_torchrun():
+        return os.environ["RANK"] == "0"
+    if srun_tasks() > 1:
+        return os.environ["SLURM_PROCID"] == "0"
+    return os.environ.get("NODE_RANK", "0") == os.environ.get("LOCAL_RANK", "0") == "0"
+
+
+def torchrun_overrides() -> list[str]:
+    if not under_torchrun():
+        return []
+    devices = int(os.environ["LOCAL_WORLD_SIZE"])
+    return [f"machine.devices={devices}", f"machine.nodes={int(os.environ['WORLD_SIZE']) // devices}"]
+
+
+def check(machine: Machine) -> None:
+    if started_outside():
+        ranks = int(os.environ["WORLD_SIZE"]) if under_torchrun() else srun_tasks()
+        if ranks != machine.world:
+            raise UserError(f"{ranks} ranks were started, but machine.devices × machine.nodes is {machine.world}.")
+    elif machine.nodes > 1 and not {"MASTER_ADDR", "MASTER_PORT", "NODE_RANK"} <= os.environ.keys():
+        raise UserError(
+            f"machine.nodes={machine.nodes} needs torchrun, srun or hydra/launcher=submitit_slurm, "
+            "or else MASTER_ADDR, MASTER_PORT and NODE_RANK set on each node."
+        )

@@ -1,0 +1,83 @@
+"""What this machine has, and the choices that follow from it. None of them touches a recipe."""
+
+import os
+import platform
+import shutil
+import sysconfig
+from pathlib import Path
+
+import joblib
+import psutil
+import torch
+
+from classics.config.schema import Machine, Precision
+from classics.errors import UserError
+
+DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
+
+
+def accelerator(machine: Machine) -> str:
+    if machine.accelerator != "auto":
+        return machine.accelerator
+    return "cuda" if gpus() else "cpu"
+
+
+def gpus() -> list[str]:
+    """The visible GPUs, as CUDA_VISIBLE_DEVICES names them. Asking does not open a CUDA context."""
+    count = torch.cuda.device_count()
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    return visible.split(",")[:count] if visible else [str(index) for index in range(count)]
+
+
+def check_gpus(wanted: str, devices: int) -> None:
+    if (wanted == "cuda" or (wanted == "auto" and gpus())) and len(gpus()) < devices:
+        raise UserError(
+            f"machine.devices={devices} needs that many GPUs, and {len(gpus())} are visible. "
+            "Ask for fewer, or add machine.accelerator=cpu."
+        )
+
+
+def check(machine: Machine) -> None:
+    check_gpus(machine.accelerator, machine.devices)
+    if machine.compile is True and not has_compiler():
+        raise UserError("machine.compile=true needs a C++ compiler and Python's headers. Install them, or drop it.")
+
+
+def cores() -> int:
+    """Physical cores, within a container's quota and OMP_NUM_THREADS."""
+    available = joblib.cpu_count(only_physical_cores=True)
+    limit = os.environ.get("OMP_NUM_THREADS", "")
+    return max(1, min(available, int(limit))) if limit.isdigit() else available
+
+
+def memory() -> int:
+    limit = Path("/sys/fs/cgroup/memory.max")
+    text = limit.read_text().strip() if limit.exists() else ""
+    return min(psutil.virtual_memory().total, int(text) if text.isdigit() else 1 << 62)
+
+
+def precision(wanted: Precision, device_type: str) -> str:
+    if wanted != "auto":
+        return wanted
+    if device_type == "cuda":
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    # Emulated bf16 is slower than fp32, so ask for the instructions themselves.
+    return "bf16" if torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported() else "fp32"
+
+
+def autocast(device_type: str, name: str) -> torch.autocast:
+    return torch.autocast(device_type, None if name == "fp32" else DTYPES[name], enabled=name != "fp32")
+
+
+def has_compiler() -> bool:
+    compiler = shutil.which(os.environ.get("CXX", "clang++" if platform.system() == "Darwin" else "g++"))
+    return compiler is not None and Path(sysconfig.get_path("include"), "Python.h").exists()
+
+
+def device_name(device: torch.device) -> str:
+    if device.type == "cuda":
+        return torch.cuda.get_device_name(device)
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
+    return next(names, platform.processor() or platform.machine())

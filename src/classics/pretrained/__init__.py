@@ -1,1 +1,0 @@
-"""Trained weights, mapped onto our models."""

@@ -1,0 +1,1 @@
+"""Many runs: plan them, estimate their cost, and give each a process of its own."""

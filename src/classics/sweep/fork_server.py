@@ -1,0 +1,103 @@
+"""A process that forks one run after another, so that a sweep loads torch and Lightning once for each core.
+
+It reads a request from stdin, forks, and answers with the exit code. That stdin is also the run's lifeline: the run
+saves and exits when it closes, even if the command was killed. A nursery computes nothing and starts no thread, so
+it is safe to fork. For a GPU it loads nothing either, and the run sets up CUDA as a new process would.
+"""
+
+import atexit
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
+from classics.training.stopping import SIGNALS
+
+# A user's random.py must not shadow the library's.
+ENVIRONMENT = KEEP_FREED_MEMORY | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+PRELOAD = "--preload"
+MAY_PRELOAD = sys.platform == "linux"  # macOS's own libraries do not survive a fork
+
+_idle: dict[bool, list["Nursery"]] = {False: [], True: []}
+
+
+class Nursery:
+    def __init__(self, preloaded: bool) -> None:
+        self.preloaded = preloaded
+        command = [sys.executable, "-m", "classics.sweep.worker", *[PRELOAD] * preloaded]
+        pipe, environment = subprocess.PIPE, ENVIRONMENT | dict(os.environ)
+        self.process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+
+    @classmethod
+    def idle(cls, preloaded: bool) -> "Nursery":
+        with suppress(IndexError):
+            while True:
+                if (nursery := _idle[preloaded].pop()).process.poll() is None:
+                    return nursery
+        return cls(preloaded)
+
+    def rest(self) -> None:
+        _idle[self.preloaded].append(self)
+
+    def start(self, environment: Mapping[str, str], log: Path) -> None:
+        request = {"environment": ENVIRONMENT | dict(environment), "folder": str(Path.cwd()), "log": str(log)}
+        self.process.stdin.write(f"{json.dumps(request)}\n".encode())
+        self.process.stdin.flush()
+
+    def exit_code(self, within: float) -> int | None:
+        """The run's, once it has ended. If the nursery itself has died, that one's."""
+        if not select.select([self.process.stdout], [], [], within)[0]:
+            return None
+        return int(self.process.stdout.readline() or self.process.wait() or 1)
+
+    def close(self, within: float) -> None:
+        """Cut the lifeline, and kill a run that has not ended `within` so many seconds."""
+        with suppress(OSError):
+            self.process.stdin.close()
+        with suppress(psutil.NoSuchProcess):
+            family = [self.process, *self.process.children()]
+            for late in psutil.wait_procs(family, within)[1]:
+                late.kill()
+        self.process.stdout.close()
+
+
+def warm_up() -> None:
+    """Let one load its libraries while the command loads its own."""
+    if MAY_PRELOAD:
+        Nursery.idle(preloaded=True).rest()
+
+
+@atexit.register
+def _close_idle() -> None:
+    for nursery in (*_idle[False], *_idle[True]):
+        nursery.close(within=0)
+
+
+def serve() -> None:
+    """The nursery's own side. It returns only in a forked process, which is then set up as the request says."""
+    for number in SIGNALS:  # those are for the run
+        signal.signal(number, signal.SIG_IGN)
+    answers = os.dup(1)
+    os.dup2(2, 1)  # what a library prints is no answer
+    if PRELOAD in sys.argv:
+        load_libraries("classics.training.run")
+    os.chdir("/")
+    for request in map(json.loads, sys.stdin):
+        if not (child := os.fork()):
+            os.close(answers)
+            for stream in (1, 2):
+                os.dup2(os.open(request["log"], os.O_WRONLY | os.O_APPEND), stream)
+            os.chdir(request["folder"])
+            os.environ.clear()
+            os.environ.update(request["environment"])
+            return
+        os.write(answers, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    os._exit(0)

@@ -1,0 +1,190 @@
+"""Hands the due jobs to a launcher, and stops them all on a signal.
+
+Hydra's basic launcher runs one job at a time, so in its place a thread pool waits on `jobs`
+processes. Any other launcher plugin is used as it is.
+"""
+
+import os
+import signal
+import socket
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from copy import deepcopy
+from dataclasses import dataclass
+from pathlib import Path
+from queue import SimpleQueue
+
+import psutil
+from hydra._internal.callbacks import Callbacks
+from hydra.core.hydra_config import HydraConfig
+from hydra.core.plugins import Plugins
+from hydra.types import HydraContext
+from omegaconf import DictConfig, open_dict
+
+from classics.config.compose import Composer
+from classics.config.overrides import Overrides, quoted
+from classics.machine import cluster, hardware
+from classics.sweep.fork_server import MAY_PRELOAD
+from classics.sweep.supervisor import supervise
+from classics.training.job import Job
+
+
+class Sweep:
+    def __init__(self, jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> None:
+        """`overrides` are those of any one job; they choose and set up the launcher."""
+        self.jobs, self.composer = jobs, composer
+        self.hydra = composer.raw(launcher_overrides(overrides))
+        self.launcher = self.hydra.hydra.runtime.choices["hydra/launcher"]
+        self.due = [job for job in jobs if job.due]
+        self.signal: int | None = None
+        self._stopping = threading.Event()
+        self.at_once = self._at_once()
+        if self.launcher != "submitit_slurm":
+            for job in jobs:
+                machine = job.config.machine
+                cluster.check(machine)
+                hardware.check(machine)
+                # From the whole sweep, not what is left of it: rounding depends on the thread count.
+                machine.threads = machine.threads or max(1, hardware.cores() // (self.at_once * machine.devices))
+
+    def seconds(self, job: Job) -> float:
+        machine = job.config.machine
+        threads = (machine.threads or 1) if hardware.accelerator(machine) == "cpu" else 1
+        return job.seconds / (threads * machine.world) ** 0.85
+
+    @property
+    def seconds_left(self) -> float:
+        each = [self.seconds(job) for job in self.due]
+        return max(sum(each) / self.at_once, *each, 0.0)
+
+    def run(self, on_end: Callable[[Job, Exception | None], None]) -> None:
+        if not self.due:
+            return
+        with self._stopping_on_signals():
+            for stage in sorted({job.stage for job in self.due}):
+                jobs = [job for job in self.due if job.stage == stage]
+                if self.launcher == "basic":
+                    self._run_here(jobs, on_end)
+                elif not self.signal:
+                    self._run_with_plugin(jobs)
+
+    def _at_once(self) -> int:
+        first = self.jobs[0].config
+        devices = max(job.config.machine.devices for job in self.jobs)
+        if not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
+            return 1
+        if self.launcher.startswith("submitit"):
+            return len(self.jobs)
+        if first.jobs:
+            return min(first.jobs, len(self.jobs))
+        if hardware.accelerator(first.machine) == "cuda":
+            room = len(hardware.gpus()) // devices
+        else:
+            by_memory = int(0.75 * hardware.memory() / max(job.bytes for job in self.jobs))
+            room = min(hardware.cores() // (devices * (first.machine.threads or 1)), by_memory)
+        return max(1, min(room, len(self.jobs)))
+
+    def _run_here(self, jobs: list[Job], on_end: Callable[[Job, Exception | None], None]) -> None:
+        slots: SimpleQueue[int] = SimpleQueue()
+        for slot in range(self.at_once):
+            slots.put(slot)
+
+        def run(job: Job) -> None:
+            slot = slots.get()
+            try:
+                preloaded = MAY_PRELOAD and hardware.accelerator(job.config.machine) == "cpu"
+                supervise(job, self._stopping.is_set, gpus_for(slot, job), preloaded)
+                on_end(job, None)
+            except OSError as error:
+                on_end(job, error)
+            finally:
+                slots.put(slot)
+
+        with ThreadPoolExecutor(self.at_once) as pool:
+            list(pool.map(run, jobs))
+
+    def _run_with_plugin(self, jobs: list[Job]) -> None:
+        folder = jobs[0].folder.parent / ".hydra" / uuid.uuid4().hex[:8]
+        folder.mkdir(parents=True)
+        stop_file = folder / "stop"
+        parent = None if self.launcher == "submitit_slurm" else (socket.gethostname(), os.getpid())
+        config = deepcopy(self.hydra)
+        with open_dict(config):
+            config.hydra.sweep.dir = str(folder)
+            config.hydra.overrides.hydra += [f"hydra.sweep.dir={quoted(str(folder))}", "hydra.output_subdir=null"]
+        HydraConfig.instance().set_config(config)
+        launcher = Plugins.instance().instantiate_launcher(
+            hydra_context=HydraContext(self.composer.loader, Callbacks(config)),
+            task_function=_Task(jobs, stop_file, parent),
+            config=config,
+        )
+
+        def relay() -> None:
+            self._stopping.wait()
+            stop_file.touch()
+
+        threading.Thread(target=relay, daemon=True).start()
+        for outcome in launcher.launch([[f"+job={index}"] for index in range(len(jobs))], 0):
+            _ = outcome.return_value  # raises what the launcher's task raised
+
+    @contextmanager
+    def _stopping_on_signals(self) -> Iterator[None]:
+        def stop(number: int, _frame: object) -> None:
+            if self.signal:  # asked twice: the runs still notice that we are gone
+                os._exit(128 + number)
+            self.signal = number
+            self._stopping.set()
+
+        previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            yield
+        finally:
+            for number, handler in previous.items():
+                signal.signal(number, handler)
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What a launcher plugin calls, in another process or on another machine."""
+
+    jobs: Sequence[Job]
+    stop_file: Path
+    parent: tuple[str, int] | None  # a cluster's jobs outlive the login session that submitted them
+
+    def __call__(self, config: DictConfig) -> None:
+        job = self.jobs[config.job]
+        supervise(job, self._should_stop, gpus_for(config.job, job) if self.parent else {}, preloaded=False)
+
+    def _should_stop(self) -> bool:
+        return self.stop_file.exists() or (
+            self.parent is not None and self.parent[0] == socket.gethostname() and not _alive(self.parent[1])
+        )
+
+
+def _alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def launcher_overrides(overrides: Overrides) -> Overrides:
+    return {key: word for key, word in overrides.items() if key.startswith(("hydra", "machine"))}
+
+
+def on_slurm(composer: Composer, overrides: Overrides) -> bool:
+    choices = composer.raw(launcher_overrides(overrides)).hydra.runtime.choices
+    return choices["hydra/launcher"] == "submitit_slurm"
+
+
+def gpus_for(slot: int, job: Job) -> dict[str, str]:
+    """Slots take the GPUs in turn, so more slots than GPUs means several runs to each."""
+    machine = job.config.machine
+    if hardware.accelerator(machine) != "cuda" or cluster.started_outside():
+        return {}
+    gpus = hardware.gpus()
+    chosen = (gpus[(slot * machine.devices + index) % len(gpus)] for index in range(machine.devices))
+    return {"CUDA_VISIBLE_DEVICES": ",".join(chosen)}

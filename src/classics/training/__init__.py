@@ -1,0 +1,1 @@
+"""One run: build it, train or resume it, test it, measure it and record it."""

@@ -1,0 +1,1 @@
+"""Every source of trained weights, and loading them into a net."""

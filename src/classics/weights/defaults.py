@@ -1,0 +1,47 @@
+"""What trained weights bring to a config: their model, their image size and their test protocol."""
+
+from typing import Any
+
+from classics.config.overrides import Overrides
+from classics.config.schema import Config, Spec
+from classics.data.settings import Views
+from classics.schema import checked
+from classics.weights.trained import Trained
+from classics.weights.trust import merged, model_of
+
+
+def adopt(config: Config, given: Overrides, trained: Trained) -> None:
+    config.model = model_of(trained, _asked(config, given))
+    _, height, width = trained.image_shape
+    _bring(config, height if height == width else None, trained.views)
+
+
+def inherit(config: Config, given: Overrides, earlier: Config) -> None:
+    """The same, from a run that has yet to be trained."""
+    config.model = merged(earlier.model, _asked(config, given), f"The row '{earlier.origin.row}'")
+    _bring(config, earlier.image_size, earlier.eval.views.model_dump())
+
+
+def _asked(config: Config, given: Overrides) -> Spec:
+    """A recipe's own model gives way to that of the weights. What the user typed does not."""
+    if config.model.get("_target_") is None:
+        return config.model
+    chosen = "model" in given
+    return {
+        key: value for key, value in config.model.items() if f"model.{key}" in given or (chosen and key == "_target_")
+    }
+
+
+def _bring(config: Config, side: int | None, stored: dict[str, Any]) -> None:
+    config.image_size = config.image_size or side
+    views = brought_views(config.eval, stored, side or 1, config.image_size or 1)
+    config.eval = config.eval.model_copy(update=views.model_dump())
+
+
+def brought_views(asked: Views, stored: dict[str, Any], stored_side: int, side: int) -> Views:
+    """The stored scales serve the stored protocol, and one crop's serve ten. They grow with the net's input."""
+    views = checked(Views, stored, "the weights' views")
+    if asked.crops not in (None, views.crops) and {asked.crops, views.crops} != {1, 10}:
+        views.scales = views.square = None
+    views.scales = views.scales and [round(scale * side / stored_side) for scale in views.scales]
+    return views.model_copy(update=asked.model_dump(include=set(Views.model_fields), exclude_none=True))

@@ -1,0 +1,119 @@
+"""Building a net, and giving it trained weights."""
+
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+from torch.utils.hooks import RemovableHandle
+
+from classics.config.instantiate import create
+from classics.config.schema import Spec
+from classics.data.settings import Views
+from classics.errors import UserError, one_line
+from classics.models.ensemble import Ensemble, Rescale
+from classics.models.heads import linear_layers
+from classics.weights.trained import Trained
+from classics.weights.trust import is_ours, model_of
+
+
+class _WithoutDraws(TorchFunctionMode):
+    DRAWS = (Tensor.uniform_, Tensor.normal_, nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_)
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function in self.DRAWS:
+            return args[0] if args else kwargs["tensor"]
+        return function(*args, **(kwargs or {}))
+
+
+def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = False) -> nn.Module:
+    """With `blank`, one of our own nets may hold arbitrary weights. Drawing those of a large one takes seconds."""
+    sizes = {"in_channels": image_shape[0], "num_classes": classes, "image_size": image_shape[1]}
+    with _WithoutDraws() if blank and is_ours(model) else nullcontext():
+        net = create("model", model, image_shape=image_shape, **sizes)
+    if not isinstance(net, nn.Module):
+        raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
+    return net
+
+
+def load(net: nn.Module, trained: Trained, new_head: bool = False) -> nn.Module:
+    """A new head starts at zero. It is the last linear layer, with any auxiliary ones of the same width."""
+    state = dict(trained.state)
+    linear = linear_layers(net)
+    heads = [
+        (name, layer)
+        for name, layer in linear * new_head
+        if layer is linear[-1][1] or layer.weight.shape != state.get(f"{name}.weight", layer.weight).shape
+    ]
+    fresh = {f"{name}.{key}": each for name, layer in heads for key, each in layer.named_parameters()}
+    try:
+        missing, unexpected = net.load_state_dict({key: state[key] for key in state if key not in fresh}, strict=False)
+        if odd := [*(key for key in missing if key not in fresh), *unexpected]:
+            raise RuntimeError(f"only one of them has {', '.join(odd)}")
+    except RuntimeError as error:
+        raise UserError(f"{trained.name} does not fit the model: {' '.join(str(error).split())[:300]}") from error
+    for parameter in fresh.values():
+        nn.init.zeros_(parameter)
+    return net
+
+
+def restored(sources: Sequence[Trained], asked: Spec, image_shape: tuple[int, ...] | None = None) -> nn.Module:
+    """The net of one source, or the ensemble of several. It takes images as the first expects them."""
+    first, members = sources[0], []
+    for trained in sources:
+        if (trained.classes, trained.task) != (first.classes, first.task) or (
+            sources[1:] and first.task != "classifier"
+        ):
+            raise UserError(
+                f"An ensemble needs classifiers of the same classes: {first.name} and {trained.name} are not."
+            )
+        net = new(model_of(trained, asked), image_shape or first.image_shape, len(trained.classes), blank=True)
+        members.append(load(net, trained))
+    if len(members) == 1:
+        return members[0]
+    scales = (Rescale(first.std / each.std, (first.mean - each.mean) / each.std) for each in sources)
+    return Ensemble([nn.Sequential(scale, net) for scale, net in zip(scales, members, strict=True)])
+
+
+def fitted(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:
+    """Make the net channels-last if it allows that, and return the shape of its output for two images."""
+    layout = lay_out(net, torch.channels_last)
+    try:
+        return _output_shape(net, probe, image_shape)
+    except UserError:  # as with the common x.view(len(x), -1)
+        layout.remove()
+        lay_out(net, torch.contiguous_format)
+        return _output_shape(net, probe, image_shape)
+
+
+def check_dense(net: nn.Module, views: Views, image_shape: tuple[int, ...]) -> None:
+    """Before any training: a dense test needs a net that takes images of any shape."""
+    if views.is_dense:
+        channels, side, _ = image_shape
+        try:
+            _output_shape(net, nn.Module.__call__, (channels, side, side + 32))
+        except UserError as error:
+            raise UserError(f"eval.crops={views.crops} is not for this net, which takes one size only.") from error
+
+
+def _output_shape(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:
+    try:
+        with torch.no_grad():
+            output = probe(net.eval(), torch.zeros(2, *image_shape))
+    except Exception as error:
+        raise UserError(
+            f"The model {type(net).__name__} fails on images of shape {image_shape}: {one_line(error)}"
+        ) from error
+    finally:
+        net.train()
+    return tuple(output.shape) if isinstance(output, Tensor) else f"a {type(output).__name__}"
+
+
+def lay_out(net: nn.Module, layout: torch.memory_format) -> RemovableHandle:
+    """Lay out the net's kernels, and the images that it is called with, in `layout`."""
+    for parameter in net.parameters():
+        if parameter.ndim == 4:
+            parameter.data = parameter.data.to(memory_format=layout)
+    return net.register_forward_pre_hook(lambda _net, inputs: (inputs[0].to(memory_format=layout), *inputs[1:]))

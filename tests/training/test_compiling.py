@@ -1,0 +1,47 @@
+from pathlib import Path
+
+import pytest
+from support import OWN, only_run, result, write_nets
+
+from classics.config.compose import Composer
+from classics.config.overrides import keyed
+from classics.machine import hardware
+from classics.sweep.plan import Planner
+from classics.training import compiling
+from classics.training.compiling import should_compile
+
+LONG = ["budget=smoke", "steps=1000000"]
+
+
+@pytest.mark.parametrize(
+    ("words", "gpus", "compiler", "expected"),
+    [
+        (["budget=demo"], [], True, False),
+        (LONG, [], True, True),
+        (LONG, [], False, False),
+        ([*LONG, "recipe=vae_mnist"], [], True, True),
+        ([*LONG, "recipe=ddpm_cifar"], [], True, False),
+        ([*LONG, "machine.compile=false"], [], True, False),
+        ([*OWN, "steps=100000000"], [], True, False),
+        (LONG, ["0"], True, False),
+        ([*LONG, "machine.compile=true"], ["0"], True, True),
+    ],
+)
+def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, words, gpus, compiler, expected):
+    write_nets()
+    planner = Planner(Composer("train"), [Path()], "")
+    job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
+    monkeypatch.setattr(hardware, "gpus", lambda: gpus)
+    monkeypatch.setattr(hardware, "has_compiler", lambda: compiler)
+    monkeypatch.setattr(compiling, "_compiles", lambda: True)
+    assert should_compile(job) == expected
+
+
+def test_a_compiler_that_does_not_work_leaves_the_run_eager(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
+    monkeypatch.setattr("classics.sweep.fork_server._idle", {False: [], True: []})  # torch reads CXX as it loads
+    monkeypatch.setenv("CXX", "false")
+    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
+    cli("train", "budget=smoke", "model.depth=8")
+    assert result(only_run())["hardware"]["compiled"] is False
+    assert "Traceback" in (only_run() / "log.txt").read_text()
