@@ -23,6 +23,7 @@ FAILURE = "failure.json"
 LOG = "log.txt"
 PROGRESS = ".progress"
 WANDB = "wandb.json"
+PROVENANCE = "provenance.json"
 SWEEP = "sweep.json"  # beside the run folders of an experiment
 
 # These keys say where, how fast or why a run is made. They leave its result alone, up to rounding.
@@ -30,6 +31,7 @@ INCIDENTAL = (
     "out",
     "jobs",
     "logger",
+    "debug",
     "hydra",
     "origin",
     "departures",
@@ -40,6 +42,7 @@ INCIDENTAL = (
     "machine.accelerator",
     "machine.threads",
     "machine.compile",
+    "machine.fastpath",
     "machine.checkpoint_seconds",
 )
 
@@ -64,6 +67,15 @@ def setting(config: Mapping[str, Any]) -> dict[str, Any]:
         for key, value in flatten(config).items()
         if value is not None and key != "seed" and not is_incidental(key)
     }
+
+
+def canonical(value: Any) -> Any:
+    """Return a setting with each whole number spelled in one way, so that 1e3 and 1000 are the same run."""
+    if isinstance(value, Mapping):
+        return {key: canonical(each) for key, each in value.items() if (key, repr(each)) != ("data.train_size", "1.0")}
+    if isinstance(value, list | tuple):
+        return [canonical(each) for each in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def digest(content: object) -> str:

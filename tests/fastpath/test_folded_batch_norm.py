@@ -1,5 +1,7 @@
 import copy
+import inspect
 import math
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -7,7 +9,8 @@ import torch
 from support import only_run, result
 from torch import nn
 
-from classics.fastpath.folded_batch_norm import Packed, frozen
+from classics.fastpath import onednn
+from classics.fastpath.folded_batch_norm import FixedLayer, folded
 from classics.models import alexnet, bit, ddpm, densenet, ensemble, googlenet, lenet, resnet, vgg, vit
 from classics.weights import nets
 
@@ -42,21 +45,30 @@ def used(name):
 @pytest.mark.parametrize("name", NETS)
 @pytest.mark.parametrize("kernels", ["oneDNN's", "torch's"])
 @torch.no_grad()
-def test_a_twin_computes_what_its_net_does_and_leaves_it_alone(name, kernels, monkeypatch):
+def test_a_folded_copy_computes_what_its_net_does_and_leaves_it_alone(name, kernels, monkeypatch):
     if kernels == "torch's":
-        monkeypatch.setattr("classics.fastpath.folded_batch_norm.suits_onednn", lambda x: False)
+        monkeypatch.setattr("classics.fastpath.onednn.suits", lambda x: False)
     net = used(name)
     before = copy.deepcopy(net)
-    twin = frozen(net, {"_target_": "classics.models.resnet.ResNet"})
-    assert any(isinstance(each, Packed) for each in twin.modules())
+    faster = folded(net)
+    assert any(isinstance(each, FixedLayer) for each in faster.modules())
     for count in (3, 1):
         x, t = torch.randn(count, 3, 32, 32), [torch.full((count,), 500)] * (name == "ddpm")
         exact = before(x, *t) if name in ("ddpm", "bit") else copy.deepcopy(before).double()(x.double()).float()
-        assert (twin(x, *t) - exact).norm() < 1e-4 * exact.norm()
+        assert (faster(x, *t) - exact).norm() < 1e-4 * exact.norm()
         with torch.autocast("cpu", torch.bfloat16):
-            assert (twin(x, *t) - exact).norm() < 0.1 * exact.norm()
+            assert (faster(x, *t) - exact).norm() < 0.1 * exact.norm()
     assert str(net) == str(before)
     torch.testing.assert_close(net.state_dict(), before.state_dict(), rtol=0, atol=0)
+
+
+@torch.no_grad()
+def test_an_operator_that_has_gone_or_changed_leaves_the_work_to_torch(monkeypatch):
+    net, x = used("option A"), torch.randn(2, 3, 32, 32)
+    for broken in (None, lambda *_, **__: lambda x, *_: x):
+        monkeypatch.setattr(onednn, "convolution", broken)
+        monkeypatch.setattr(onednn, "_works", cache(inspect.unwrap(onednn._works)))
+        torch.testing.assert_close(folded(net)(x), net(x), rtol=1e-4, atol=1e-5)
 
 
 def test_a_users_change_to_one_of_our_nets_is_what_is_tested(inline):

@@ -14,7 +14,6 @@ from classics.analysis.ddpm import quality
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
 from classics.tasks.task import Task
-from classics.training import fid
 
 SMOKE = ["train", "recipe=ddpm_cifar", "budget=smoke"]
 
@@ -119,10 +118,10 @@ def test_features_are_torch_fidelitys_with_its_tensorflow_resize(monkeypatch):
 
 
 def test_other_inception_weights_are_refused_before_training(cli, monkeypatch):
-    monkeypatch.setattr(fid, "MIRRORS", ())
+    monkeypatch.setattr(quality, "MIRRORS", ())
     Path("data").mkdir()
-    Path("data", fid.INCEPTION.name).write_bytes(b"other weights")
-    assert fid.INCEPTION.sha256 in cli(*SMOKE, "measure=[quality]", code=2).err
+    Path("data", quality.INCEPTION.name).write_bytes(b"other weights")
+    assert quality.INCEPTION.sha256 in cli(*SMOKE, "measure=[quality]", code=2).err
 
 
 @pytest.mark.parametrize(
@@ -130,8 +129,8 @@ def test_other_inception_weights_are_refused_before_training(cli, monkeypatch):
     [([], "fid"), (["eval.steps=5"], "fid_not_comparable"), (["eval.images=19"], "fid_not_comparable")],
 )
 def test_only_the_papers_protocol_gives_a_score_its_plain_name(inline, monkeypatch, overrides, name):
-    monkeypatch.setattr(fid, "PAPER_SAMPLES", 20)
-    monkeypatch.setattr(fid, "inception_weights", Path)
+    monkeypatch.setattr(quality, "PAPER_SAMPLES", 20)
+    monkeypatch.setattr(quality, "inception_weights", Path)
     monkeypatch.setattr(quality, "inception", lambda _: nn.Identity())
     monkeypatch.setattr(quality, "extract", lambda _, pixels: (pixels.flatten(1)[:, :4].float(),) * 2)
     monkeypatch.setattr(quality.scores, "__defaults__", (4,))

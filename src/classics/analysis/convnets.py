@@ -10,9 +10,21 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from classics.analysis.measurement import Measurement, grid, stretched
+from classics.analysis.measurement import Measurement, Needs, grid, stretched
+from classics.models.densenet import DenseNet
 
 
+def _has_convolutions(net: nn.Module) -> bool:
+    return any(isinstance(layer, nn.Conv2d) for layer in net.modules())
+
+
+@Needs(
+    "a classifier",
+    classifier=True,
+    training_batch=True,
+    images=0,
+    labels={"": "Response (std)", "median": "Median response"},
+)
 def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     """The standard deviation of each 3×3 layer's output, after batch norm and before ReLU or the sum.
 
@@ -31,6 +43,19 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     return Measurement({"median": statistics.median(values)} if values else {}, values)
 
 
+@Needs(
+    "a classifier",
+    classifier=True,
+    training_batch=True,
+    gradients=True,
+    images=0,
+    labels={
+        "": "Gradient norm",
+        "weakest": "Weakest gradient over the last layer's",
+        "smallest": "Smallest gradient norm",
+        "first": "First gradient over the last layer's",
+    },
+)
 def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     """The norm of the loss's gradient for each 3×3 layer's weights, as a training step sees it.
 
@@ -56,6 +81,13 @@ def _layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:
     ]
 
 
+@Needs(
+    "a classifier with convolutions",
+    _has_convolutions,
+    classifier=True,
+    images=0,
+    labels={"colour_gap": "Difference in colour between the groups"},
+)
 def kernels(net: nn.Module) -> Measurement:
     """The first half, which in AlexNet feeds one group of the next layer, stands above the second.
 
@@ -68,6 +100,15 @@ def kernels(net: nn.Module) -> Measurement:
     return Measurement({"colour_gap": abs(first - second)}, image=grid(stretched(weights), columns))
 
 
+@Needs(
+    "a DenseNet",
+    lambda net: isinstance(net, DenseNet),
+    images=0,
+    labels={
+        "input_over_layers": "Weight on the transition, over that on later layers",
+        "late_over_early": "The classifier's weight on late layers, over that on early ones",
+    },
+)
 def reuse(net: Any) -> Measurement:
     """The mean absolute weight from each source to each layer of a block, as a share of that layer's largest.
 

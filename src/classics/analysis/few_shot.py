@@ -6,13 +6,20 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from classics.analysis.measurement import Measurement
+from classics.analysis.measurement import Measurement, Needs
 from classics.models.heads import linear_layers
 
 Batches = Iterable[tuple[Tensor, Tensor]]
 RIDGE = 1.0  # times the number of features, which are standardised. The paper gives no value
 
 
+@Needs(
+    "a classifier with a linear layer",
+    lambda net: bool(linear_layers(net)),
+    classifier=True,
+    images=1_000_000,
+    labels={"error": "Few-shot error (%)"},
+)
 @torch.no_grad()
 def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measurement:
     x, labels = map(torch.cat, zip(*_features(net, shot_batches), strict=True))

@@ -1,12 +1,41 @@
-"""What a measurement on a trained net gives, and how images are laid out for one."""
+"""What a measurement of a net needs, what it gives, and how its pictures are laid out.
 
+A measurement is one function. Its parameters name the inputs that it wants (docs/commands.md lists them), and
+`@Needs(...)` above it says the rest. `measure=[NAME]` finds any such function in this package by its name.
+"""
+
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
-LINE = 0.25
+LINE = 0.25  # the grey between the cells of a grid
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class Needs:
+    """Decorates a measurement with the nets that it suits, its cost, and the labels of its numbers."""
+
+    net: str = "any net"  # completes the message "measure=[NAME] is for ..."
+    suits: Callable[[Any], bool] = lambda _net: True
+    classifier: bool = False  # the task must be classification
+    images: int = 1000  # how many it takes or samples, unless eval.images is set
+    passes: float = 1  # forward passes for each image, for the estimate of a run's time
+    runs_sampler: bool = False  # those passes are repeated for each step of a DDPM's sampler
+    training_batch: bool = False  # `images` and `labels` are a training batch, and it is also taken before training
+    gradients: bool = False  # autograd stays on
+    outputs_only: bool = False  # it looks at no layer, so a faster copy of the net will do
+    prepare: Callable[[], object] | None = None  # called before training, as for a download
+    labels: Mapping[str, str] = field(default_factory=dict)  # for reports, by key. "" labels the measurement itself
+
+    def __call__(self, function: Function) -> Function:
+        vars(function)["needs"] = self
+        return function
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,17 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from classics.analysis.measurement import Measurement, grid, stretched
+from classics.analysis.measurement import Measurement, Needs, grid, stretched
 from classics.models.vit import Attention, ViT
 
 COMPONENTS = 28
 
 
+def _is_vit(net: object) -> bool:
+    return isinstance(net, ViT)
+
+
+@Needs("a ViT", _is_vit, images=0)
 @torch.no_grad()
 def patch_filters(net: ViT) -> Measurement:
     """Fig. 7, left: the first principal components of the patch embedding's filters. A hybrid has none on pixels."""
@@ -24,6 +29,15 @@ def patch_filters(net: ViT) -> Measurement:
     return Measurement(image=grid(stretched(directions.unflatten(1, filters.shape[1:])), 7))
 
 
+@Needs(
+    "a ViT",
+    _is_vit,
+    images=0,
+    labels={
+        "line_advantage": "Similarity gained by sharing a row or column",
+        "near_advantage": "Similarity gained by being neighbours",
+    },
+)
 @torch.no_grad()
 def positions(net: ViT) -> Measurement:
     """Fig. 7, centre: each tile is one position's cosine similarity to all positions.
@@ -50,6 +64,18 @@ def positions(net: ViT) -> Measurement:
     return Measurement(image=grid(tiles, net.side), samples={name: each.tolist() for name, each in samples.items()})
 
 
+@Needs(
+    "a ViT",
+    _is_vit,
+    images=128,
+    labels={
+        "nearest": "Nearest early head (image sides)",
+        "farthest": "Farthest early head (image sides)",
+        "growth": "Growth from early to late layers (image sides)",
+        "heads": "Head",
+        "mean": "Mean",
+    },
+)
 @torch.no_grad()
 def attention_distance(net: ViT, batches: Iterable[tuple[Tensor, Tensor]]) -> Measurement:
     """Fig. 7, right: how far each head looks, in pixels, weighted by its attention to the patches.
@@ -74,6 +100,7 @@ def attention_distance(net: ViT, batches: Iterable[tuple[Tensor, Tensor]]) -> Me
     )
 
 
+@Needs("a ViT", _is_vit, images=0)
 @torch.no_grad()
 def rollout(net: ViT, photos: tuple[Tensor, Tensor]) -> Measurement:
     """Fig. 6: each photo, and how much of it reaches the output (Abnar and Zuidema, with the heads averaged).

@@ -15,6 +15,7 @@ from classics.errors import UserError
 MAX_RUNS = 10_000
 QUOTES = "'\""
 PATH_KEYS = ("out", "weights", "data.root", "images", "image", "bits", "eval.photo")
+LENGTHS = {"steps", "epochs"}
 
 Overrides = dict[str, str]  # by key, so that a later source replaces an earlier one
 
@@ -29,6 +30,15 @@ def value_of(override: str) -> str:
 
 def keyed(overrides: Iterable[str]) -> Overrides:
     return {key_of(override): override for override in overrides}
+
+
+def layered(*layers: Overrides) -> Overrides:
+    """Merge overrides so that later ones win. `steps` and `epochs` both give the length, so each replaces the other."""
+    merged: Overrides = {}
+    for layer in layers:
+        replaced = LENGTHS if LENGTHS & layer.keys() else set()
+        merged = {key: word for key, word in merged.items() if key not in replaced} | layer
+    return merged
 
 
 def quoted(text: str) -> str:

@@ -1,57 +1,61 @@
-"""A faster twin of one of our nets, for testing and predicting. It computes the same, up to rounding.
+"""A faster copy of a convolutional net, for testing and predicting.
 
 torch.fx folds each batch norm into the convolution before it, and has that convolution do the sum and the ReLU
-after it. On an x86 CPU, each layer's weights are also put into oneDNN's layout once, and not in every pass.
+after it. Layers then run on oneDNN where they can.
 """
 
 import copy
 import operator
-from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import Tensor, fx, nn
 from torch.nn.utils.fusion import fuse_conv_bn_eval
 
-from classics.config.schema import Spec
-from classics.fastpath.onednn import fixed_linear, suits_onednn
-from classics.models import resnet
-from classics.models.vae import VAE
-from classics.weights.trust import is_ours
-
-TRACED = (nn.Sequential, resnet.Block, resnet.Bottleneck)  # nothing but their forward pass is ever used
+from classics import fastpath
+from classics.fastpath import onednn
 
 
-def frozen(net: nn.Module, model: Spec) -> Any:
-    """It shares `net`'s tensors, and is void once those change.
+def folded(net: nn.Module) -> nn.Module:
+    """Return a copy of `net` in eval mode, without gradients. It shares `net`'s tensors, and is void once they change.
 
-    A user's `model` stays as it is, even if it builds on our classes. So does a VAE, whose scores need gradients.
+    A net without convolutions has little to gain, and is returned as it is.
     """
-    if not is_ours(model) or isinstance(net, VAE):
+    if not any(isinstance(layer, nn.Conv2d) for layer in net.modules()):
         return net
     shared = {id(tensor): tensor for tensor in (*net.parameters(), *net.buffers())}
-    twin = copy.deepcopy(net, shared).eval()
-    _freeze_children(twin)
-    return twin
+    faster = fastpath.attempt(lambda: _fold_children(copy.deepcopy(net, shared).eval()))
+    return net if faster is None else faster
 
 
-def _freeze_children(module: nn.Module) -> None:
+def is_conv_with_batch_norm(module: nn.Module) -> bool:
+    return type(module) is nn.Sequential and [type(layer) for layer in module] == [nn.Conv2d, nn.BatchNorm2d]
+
+
+def _is_traced(module: nn.Module) -> bool:
+    """Sequences and residual blocks are replaced by their traces. Other modules keep their class and methods."""
+    return type(module) is nn.Sequential or any(map(is_conv_with_batch_norm, module.children()))
+
+
+def _fold_children(module: nn.Module) -> nn.Module:
     for name, child in module.named_children():
-        if type(child) in TRACED:
+        if _is_traced(child):
             child = _fused(child)
         if type(child) in (nn.Conv2d, nn.Linear):
-            child = Packed(child)
-        elif not isinstance(child, Packed):
-            _freeze_children(child)
+            child = FixedLayer(child)
+        elif not isinstance(child, FixedLayer):
+            _fold_children(child)
         setattr(module, name, child)
+    return module
 
 
 class _Tracer(fx.Tracer):
     def is_leaf_module(self, module: nn.Module, _name: str) -> bool:
-        return type(module) not in TRACED
+        return not _is_traced(module)
 
 
 def _fused(module: nn.Module) -> nn.Module:
+    """Trace `module`, and let each convolution absorb the batch norm, the sum and the ReLU that follow it."""
     traced = fx.GraphModule(module, _Tracer().trace(module))
 
     def layer_at(node: Any) -> Any:
@@ -76,44 +80,31 @@ def _fused(module: nn.Module) -> nn.Module:
         absorbed[-1].replace_all_uses_with(node)
         for each in absorbed[:0:-1]:
             traced.graph.erase_node(each)
-        traced.add_submodule(str(node.target), Packed(conv, relu))
+        traced.add_submodule(str(node.target), FixedLayer(conv, relu))
     traced.recompile()
     return traced
 
 
-class Packed(nn.Module):
-    """A linear layer or a convolution. The latter may add `shortcut`, and end in a ReLU."""
+class FixedLayer(nn.Module):
+    """A linear layer or a convolution whose weights no longer change. The latter may add a shortcut and a ReLU."""
 
     def __init__(self, layer: Any, relu: bool = False) -> None:
         super().__init__()
         self.layer, self.relu = layer, relu
-        self.kernels: dict[torch.dtype, Callable[..., Tensor]] = {}
+        self.kernels: dict[torch.dtype, onednn.Kernel] = {}
 
     def forward(self, x: Tensor, *shortcut: Tensor) -> Tensor:
         if x.is_cpu and torch.is_autocast_enabled("cpu"):
             x = x.to(torch.get_autocast_dtype("cpu"))
-        if not suits_onednn(x):
+        if not onednn.suits(x):
             y = self.layer(x).add_(*shortcut) if shortcut else self.layer(x)
             return y.relu_() if self.relu else y
         if x.dtype not in self.kernels:
             self.kernels[x.dtype] = self._kernel(x)
         return self.kernels[x.dtype](x, *shortcut)
 
-    def _kernel(self, x: Tensor) -> Callable[..., Tensor]:
-        layer, ops = self.layer, torch.ops.mkldnn
-        weight, bias = (
-            layer.weight.detach().to(x.dtype),
-            None if layer.bias is None else layer.bias.detach().to(x.dtype),
-        )
-        if isinstance(layer, nn.Linear):
-            return fixed_linear(weight, bias)
-        geometry = layer.padding, layer.stride, layer.dilation, layer.groups
-        settings = ops._reorder_convolution_weight(weight, *geometry, x.shape), bias, *geometry
-        ending: Any = "relu" if self.relu else "none", [], ""
-
-        def convolve(x: Tensor, shortcut: Tensor | None = None) -> Tensor:
-            if shortcut is None:
-                return ops._convolution_pointwise(x, *settings, *ending)
-            return ops._convolution_pointwise.binary(x, shortcut, *settings, "add", 1.0, *ending)
-
-        return convolve
+    def _kernel(self, x: Tensor) -> onednn.Kernel:
+        layer = self.layer
+        if isinstance(layer, nn.Conv2d):
+            return onednn.convolution(layer, x, self.relu)
+        return onednn.fixed_linear(layer.weight.to(x.dtype), None if layer.bias is None else layer.bias.to(x.dtype))

@@ -7,7 +7,6 @@ import torch
 from pydantic import PositiveInt
 
 from classics.config.schema import Accelerator, Precision, Spec, Weights
-from classics.fastpath.folded_batch_norm import frozen
 from classics.machine import hardware
 from classics.schema import Schema
 from classics.weights import nets
@@ -44,4 +43,4 @@ def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | N
     net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
     if is_ours(model := model_of(sources[0], use.model)):
         nets.lay_out(net, torch.channels_last)
-    return frozen(net, model)
+    return nets.for_inference(net, model)

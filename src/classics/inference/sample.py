@@ -45,7 +45,7 @@ class Commission:
             raise UserError("steps= and sampler= are for a DDPM. A VAE draws an image in one pass.")
         steps = len(self.net.process.stops(config.steps)) - 1 if is_ddpm else None
         precision = config.machine.arithmetic if is_ddpm else "fp32"
-        self.order = sample_files.Order(config.n, config.seed, steps, config.sampler, precision)
+        self.order = sample_files.Settings(config.n, config.seed, steps, config.sampler, precision)
         self.as_published = not is_ddpm or (config.sampler, steps) == ("ddpm", self.net.process.T)
         self.about: dict[str, Any] = vars(self.order) | {"weights": self.trained.digest, "model": config.model}
         self.about |= {"device": config.machine.device().type, "as_published": self.as_published}
@@ -67,7 +67,7 @@ class Commission:
     def _draw(self, rank: int, advance: Callable[[float], object]) -> None:
         machine = self.config.machine
         net = self.net.to(machine.device(rank))
-        sample_files.draw(net, self.trained.image_shape, self.order, self.folder, rank, machine.devices, advance)
+        sample_files.write(net, self.trained.image_shape, self.order, self.folder, rank, machine.devices, advance)
 
     def _share(self, advance: Callable[[float], object]) -> None:
         """torch ends these processes when this one dies."""

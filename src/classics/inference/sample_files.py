@@ -1,6 +1,6 @@
-"""Draws images from a VAE or a DDPM into numbered PNG files.
+"""Samples images from a VAE or a DDPM into numbered PNG files.
 
-Image i depends on (seed, i) alone, up to rounding. So a larger order begins with the same images, ranks can
+Image i depends on (seed, i) alone, up to rounding. So a larger request begins with the same images, ranks can
 share one, and an interrupted one goes on with the files that are missing.
 """
 
@@ -27,7 +27,7 @@ CODES_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class Order:
+class Settings:
     count: int
     seed: int
     steps: int | None
@@ -45,10 +45,10 @@ def read(folder: Path, indices: range) -> Tensor:
     return torch.from_numpy(np.stack([np.atleast_3d(np.asarray(file)) for file in files])).permute(0, 3, 1, 2)
 
 
-def draw(
+def write(
     net: Any,
     image_shape: tuple[int, ...],
-    order: Order,
+    settings: Settings,
     folder: Path,
     rank: int = 0,
     world: int = 1,
@@ -57,20 +57,22 @@ def draw(
     device = next(net.parameters()).device
     size = max(1, PIXELS_AT_ONCE[device.type] // math.prod(image_shape[1:])) if isinstance(net, DDPM) else CODES_AT_ONCE
     folder.mkdir(parents=True, exist_ok=True)
-    for indices in list(chunks(order.count, 1 << size.bit_length() - 1))[rank::world]:
+    for indices in list(chunks(settings.count, 1 << size.bit_length() - 1))[rank::world]:
         if all(file_of(folder, index).exists() for index in indices):
             continue
         with torch.no_grad():
-            images = _images(net.eval(), order, indices, device, advance).view(-1, *image_shape)
+            images = _images(net.eval(), settings, indices, device, advance).view(-1, *image_shape)
         for index, image in zip(indices, as_bytes(images), strict=True):
             with replacing(file_of(folder, index), durable=False) as file:
                 Image.fromarray(image).save(file, "png", compress_level=1)
 
 
-def _images(net: Any, order: Order, indices: range, device: torch.device, advance: Callable[[float], object]) -> Tensor:
+def _images(
+    net: Any, settings: Settings, indices: range, device: torch.device, advance: Callable[[float], object]
+) -> Tensor:
     """From 0 to 1. A VAE's are the decoder's means for codes from the prior."""
     blocks = range(indices.start // BLOCK, indices[-1] // BLOCK + 1)
-    seeds = (np.random.SeedSequence([order.seed, block]).generate_state(1)[0] for block in blocks)
+    seeds = (np.random.SeedSequence([settings.seed, block]).generate_state(1)[0] for block in blocks)
     generators = [torch.Generator(device).manual_seed(int(seed)) for seed in seeds]
 
     def noise(*shape: int) -> Tensor:
@@ -80,8 +82,8 @@ def _images(net: Any, order: Order, indices: range, device: torch.device, advanc
     if not isinstance(net, DDPM):
         advance(len(indices))
         return net.decode(noise(net.latent)).mean
-    x, stops = noise(*net.image_shape), net.process.stops(order.steps)
-    with hardware.autocast(device.type, order.precision):
-        for x, _ in net.denoise(x, stops, lambda _: noise(*net.image_shape), order.sampler):  # noqa: B020
+    x, stops = noise(*net.image_shape), net.process.stops(settings.steps)
+    with hardware.autocast(device.type, settings.precision):
+        for x, _ in net.denoise(x, stops, lambda _: noise(*net.image_shape), settings.sampler):  # noqa: B020
             advance(len(x) / (len(stops) - 1))
     return (x.contiguous() + 1) / 2

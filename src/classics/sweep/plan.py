@@ -89,7 +89,7 @@ class Planner:
             task = build.task(config, net, data)
             task.configure_optimizers()
             nets.check_dense(net, data.views, data.image_shape)
-            measure.check(config, net, data)
+            measure.check(config, net, data, build.classifies(config))
             build.schedule(config)
             self._checked[setting] = Size.of(task, data), getattr(net, "adaptation", "")
         size, adaptation = self._checked[setting]
@@ -109,7 +109,7 @@ class Planner:
             import_paths=self.import_paths,
             seconds=size.seconds(config, data.sizes[1] * max(1, len(needs)), measure.passes(config, data)),
             bytes=size.bytes(config),
-            repays_compiling=repays_compiling(config, size),
+            repays_compiling=repays_compiling(config, size.activations),
             multiply_adds=size.counts.multiply_adds * max(1, len(needs)),
             notes=list(data.whole.notes),
             needs=[job.folder for job in needs],

@@ -8,7 +8,6 @@ import torch
 
 from classics.config.schema import Config
 from classics.machine import hardware
-from classics.sweep.estimate import Size
 from classics.tasks.classifier import Classifier
 from classics.tasks.latent import LatentTask
 from classics.tasks.task import Task
@@ -23,10 +22,10 @@ WORK_TO_REPAY_FUSING = 4.8e10
 STEPS_TO_REPAY_COMPILING = 25_000
 
 
-def repays_compiling(config: Config, size: Size) -> bool:
+def repays_compiling(config: Config, activations: float) -> bool:
     """On a CPU. It depends on the run's whole length, not on what is left, so that a resumed run computes alike."""
     if issubclass(build.task_class(config), Classifier):
-        return _is_fusible(config) and size.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
+        return _is_fusible(config) and activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
     return issubclass(build.task_class(config), LatentTask) and config.steps >= STEPS_TO_REPAY_COMPILING
 
 

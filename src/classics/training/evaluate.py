@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from classics.config.schema import Evaluation, Spec
 from classics.data.images import Images
 from classics.data.split import Examples
-from classics.fastpath.folded_batch_norm import frozen
 from classics.machine import hardware
 from classics.tasks.task import Task
+from classics.weights import nets
 
 
 @contextmanager
@@ -53,7 +53,7 @@ class Scorer:
         several = views.crops not in (None, 1, "whole") or (self.data.streams and len(views.scales or ()) > 1)
         batches = self.data.view_batches if several else self.data.unaltered_batches
         self._share_statistics()
-        with self.task.testing_instead(frozen(self.task.tested, model)):
+        with self.task.testing_instead(nets.for_inference(self.task.tested, model)):
             return self._metrics(self.data.test, self.task.test_step, batches)
 
     def _share_statistics(self) -> None:

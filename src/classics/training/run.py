@@ -64,7 +64,7 @@ class _Run:
             self.tracker.publish(self.data)
             return
         if not self.only_tests:
-            self.measurements.by_layer(torch.device("cpu"), "initial_")
+            self.measurements.before_training(torch.device("cpu"))
         if should_compile(self.job):
             compile_step(config, self.task)
         loop = Loop(self.job, self.data, stop, self.tracker, self._finish)
@@ -80,7 +80,7 @@ class _Run:
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)
         self.net.load_state_dict(self.task.tested.state_dict())
-        self.measurements.on_every_rank()
+        self.measurements.sample_on_every_rank(device)
         if self.task.trainer.is_global_zero:
             self._record(loop, tested, count, loop.examples_per_second if config.steps else test_rate)
             self.tracker.publish(self.data)
@@ -97,8 +97,6 @@ class _Run:
             loop.curves.rows[-1] |= tested
             loop.curves.write(folder / records.CURVES)
             self.tracker.log(loop.curves.rows[-1])
-        if config.steps or self.only_tests:
-            self.measurements.by_layer(device)
         if not self.only_tests:
             run_weights.save(self._trained())
         self.measurements.after_training(device)

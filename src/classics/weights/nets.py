@@ -13,6 +13,7 @@ from classics.config.instantiate import create
 from classics.config.schema import Spec
 from classics.data.settings import Views
 from classics.errors import UserError, one_line
+from classics.fastpath.folded_batch_norm import folded
 from classics.models.ensemble import Ensemble, Rescale
 from classics.models.heads import linear_layers
 from classics.weights.trained import Trained
@@ -36,6 +37,11 @@ def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = F
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
     return net
+
+
+def for_inference(net: nn.Module, model: Spec) -> Any:
+    """Return a faster copy of one of our nets. A user's stays as it is, even if it builds on our classes."""
+    return folded(net) if is_ours(model) else net
 
 
 def load(net: nn.Module, trained: Trained, new_head: bool = False) -> nn.Module:

@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from classics.analysis.ddpm.needs import needs_ddpm
 from classics.analysis.measurement import Measurement
 from classics.models.ddpm import DDPM
 
@@ -41,6 +42,38 @@ def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
     return (127.5 * (estimate - x0)).square().mean((1, 2, 3))
 
 
+@needs_ddpm(
+    images=1_000_000,
+    passes=18,
+    labels={
+        "rate_100": "Rate after 100 steps (bits/dim)",
+        "rate_200": "Rate after 200 steps (bits/dim)",
+        "rate_300": "Rate after 300 steps (bits/dim)",
+        "rate_400": "Rate after 400 steps (bits/dim)",
+        "rate_500": "Rate after 500 steps (bits/dim)",
+        "rate_600": "Rate after 600 steps (bits/dim)",
+        "rate_700": "Rate after 700 steps (bits/dim)",
+        "rate_800": "Rate after 800 steps (bits/dim)",
+        "rate_900": "Rate after 900 steps (bits/dim)",
+        "rate_1000": "Rate after 1000 steps (bits/dim)",
+        "rmse_100": "RMSE after 100 steps",
+        "rmse_200": "RMSE after 200 steps",
+        "rmse_300": "RMSE after 300 steps",
+        "rmse_400": "RMSE after 400 steps",
+        "rmse_500": "RMSE after 500 steps",
+        "rmse_600": "RMSE after 600 steps",
+        "rmse_700": "RMSE after 700 steps",
+        "rmse_800": "RMSE after 800 steps",
+        "rmse_900": "RMSE after 900 steps",
+        "rmse_1000": "RMSE after 1000 steps",
+        "early_gain": "Share of the fall in RMSE by step 900",
+        "early_bits": "Share of the rate spent by step 900",
+        "ideal": "Ideal coder",
+        "rmse_by_step": "Ours",
+        "rate_by_step": "Ours",
+        "rmse_by_rate": "Ours",
+    },
+)
 @torch.no_grad()
 def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Measurement:
     """Table 4: the bits per dimension that deliver x_t, and the RMSE of eq. 15's estimate from it.

@@ -8,6 +8,7 @@ from PIL import Image
 from torch import Tensor
 
 from classics.analysis.ddpm.codelength import squared_error
+from classics.analysis.ddpm.needs import needs_ddpm
 from classics.analysis.measurement import Measurement, as_bytes, grid
 from classics.codec import bitfile, coding
 from classics.models.ddpm import DDPM
@@ -24,6 +25,23 @@ def _classical(image: Tensor, kind: str, quality: int) -> tuple[int, Tensor]:
     return file.getbuffer().nbytes, torch.from_numpy(pixels).permute(2, 0, 1).to(image.device) / 127.5 - 1
 
 
+@needs_ddpm(
+    images=32,
+    passes=80,
+    labels={
+        "ours": "Our files",
+        "jpeg": "JPEG",
+        "webp": "WebP",
+        "bytes": "Our file (bytes)",
+        "rmse": "Our file's RMSE",
+        "webp_bytes": "Nearest WebP (bytes)",
+        "webp_rmse": "That WebP's RMSE",
+        "jpeg_bytes": "Nearest JPEG (bytes)",
+        "jpeg_rmse": "That JPEG's RMSE",
+        "lead_over_webp": "WebP's RMSE less ours",
+        "lead_over_jpeg": "JPEG's RMSE less ours",
+    },
+)
 def codec(net: DDPM, images: Tensor) -> Measurement:
     """Sizes are whole files in bytes, and errors the mean of the images' RMSE.
 

@@ -11,6 +11,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from classics.analysis.ddpm.codelength import squared_error
+from classics.analysis.ddpm.needs import needs_ddpm
 from classics.analysis.measurement import Measurement, grid
 from classics.models.ddpm import DDPM
 
@@ -34,6 +35,9 @@ def _distance(a: Tensor, b: Tensor) -> Tensor:
     return squared_error(a, b).sqrt()
 
 
+@needs_ddpm(
+    images=6, runs_sampler=True, labels={"coarse_lead": "Halfway: correlation in coarse structure, less that in detail"}
+)
 @torch.no_grad()
 def coarse_to_fine(net: DDPM, steps: int | None, count: int) -> Measurement:
     """Fig. 6: the estimate of x0 along sampling runs.
@@ -56,6 +60,18 @@ def coarse_to_fine(net: DDPM, steps: int | None, count: int) -> Measurement:
     return Measurement(image=image, samples={"coarse_lead": (coarse - fine).tolist()})
 
 
+@needs_ddpm(
+    images=6,
+    passes=8.3,
+    runs_sampler=True,
+    labels={
+        "spread_1000": "RMSE between completions from t = 1000",
+        "spread_750": "RMSE between completions from t = 750",
+        "spread_500": "RMSE between completions from t = 500",
+        "spread_250": "RMSE between completions from t = 250",
+        "narrowing": "Smaller of the two falls in that RMSE, from t = 750 to 500 to 250",
+    },
+)
 @torch.no_grad()
 def shared_latents(net: DDPM, steps: int | None, count: int) -> Measurement:
     """Fig. 7: each x_t of one run, then several completions of it. By run: how far those lie apart, at each t."""
@@ -72,6 +88,19 @@ def shared_latents(net: DDPM, steps: int | None, count: int) -> Measurement:
     return Measurement(image=grid((torch.stack(columns, 1).flatten(0, 1) + 1) / 2, len(columns)), samples=samples)
 
 
+@needs_ddpm(
+    images=6,
+    passes=6.6,
+    runs_sampler=True,
+    labels={
+        "stray_1000": "RMSE from the source at t = 1000",
+        "stray_750": "RMSE from the source at t = 750",
+        "stray_500": "RMSE from the source at t = 500",
+        "stray_250": "RMSE from the source at t = 250",
+        "stray_125": "RMSE from the source at t = 125",
+        "coarsening": "Smaller of the two rises in that RMSE, from t = 125 to 500 to 1000",
+    },
+)
 @torch.no_grad()
 def interpolation(net: DDPM, images: Tensor, steps: int | None) -> Measurement:
     """Figs. 8 and 9: two images are noised to t, mixed, and denoised with the same noise for every mixture.
@@ -97,6 +126,15 @@ def interpolation(net: DDPM, images: Tensor, steps: int | None) -> Measurement:
     return Measurement(image=grid((shown.flatten(0, 2) + 1) / 2, shown.shape[1] * shown.shape[2]), samples=samples)
 
 
+@needs_ddpm(
+    images=100,
+    runs_sampler=True,
+    labels={
+        "agreement": "Neighbours' agreement on a class (real images: 1)",
+        "distance": "Distance to the nearest training image (real images: 1)",
+        "classes": "Classes drawn",
+    },
+)
 @torch.no_grad()
 def generated(
     net: DDPM, images: Tensor, train_batches: Iterable[tuple[Tensor, Tensor]], steps: int | None

@@ -8,7 +8,67 @@ from torch import Tensor, nn
 from torchmetrics.image.fid import FrechetInceptionDistance, NoTrainInceptionV3
 from torchmetrics.image.inception import InceptionScore
 
+from classics.analysis.ddpm.needs import needs_ddpm
+from classics.analysis.measurement import Measurement
+from classics.data.images import Images, data_folder
+from classics.data.io.download import Remote, fetch
+from classics.files import write_json
+from classics.models.ddpm import DDPM
+
 FEATURES = 2048
+PAPER_SAMPLES = 50_000
+BATCH = 50
+INCEPTION = Remote(
+    "weights-inception-2015-12-05-6726825d.pth",
+    100_000_000,
+    "6726825d0af5f729cebd5821db510b11b1cfad8faad88a03f1befd49fb9129b2",
+)
+MIRRORS = ("https://github.com/toshas/torch-fidelity/releases/download/v0.2.0",)
+
+
+def inception_weights() -> Path:
+    """Download the Inception weights if need be. Only the file with this hash gives numbers that are FID."""
+    return fetch(INCEPTION, data_folder(), MIRRORS)
+
+
+@needs_ddpm(
+    images=PAPER_SAMPLES,
+    runs_sampler=True,
+    prepare=lambda: inception_weights(),
+    labels={
+        "fid": "FID",
+        "inception_score": "Inception score",
+        "fid_not_comparable": "FID, not by the paper's protocol",
+    },
+)
+def quality(
+    net: DDPM, sample_batches: Iterable[Tensor], data: Images, folder: Path, count: int, steps: int | None
+) -> Measurement:
+    """Score samples against the training set (Table 1).
+
+    Under any protocol but the paper's, the names end in `_not_comparable`, so that no claim is matched against them.
+    """
+    device = next(net.parameters()).device
+    extractor = inception(inception_weights()).to(device)
+    real = torch.from_numpy(data.resident.images)
+
+    def features(pixels: Tensor) -> tuple[Tensor, Tensor]:
+        with torch.autocast(device.type, enabled=False):
+            return extract(extractor, pixels.to(device))
+
+    found = scores(map(features, sample_batches), (features(pixels)[0] for pixels in real.split(BATCH)))
+    as_published = count == PAPER_SAMPLES and steps in (None, net.process.T) and len(real) == len(data.whole.train)
+    protocol = {
+        "samples": count,
+        "steps": len(net.process.stops(steps)) - 1,
+        "as_published": as_published,
+        "reference": f"{len(real)} training images",
+        "inception": INCEPTION.sha256,
+        "resize": "TensorFlow 1",
+    }
+    write_json(folder / "quality.json", protocol)
+    suffix = "" if as_published else "_not_comparable"
+    return Measurement({name + suffix: value for name, value in found.items()})
 
 
 def inception(weights: Path) -> NoTrainInceptionV3:

@@ -7,7 +7,7 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from classics.analysis.measurement import Measurement, grid
+from classics.analysis.measurement import Measurement, Needs, grid
 from classics.analysis.vae import bounds
 from classics.models.vae import VAE
 
@@ -15,6 +15,11 @@ GRADIENT_BATCH = 100
 GRADIENT_DRAWS = 50
 
 
+def _is_vae(net: object) -> bool:
+    return hasattr(net, "decode")
+
+
+@Needs("a VAE", _is_vae)
 @torch.no_grad()
 def manifold(net: VAE, images: Tensor, labels: Tensor, side: int = 20) -> Measurement:
     """Fig. 4: an even grid on the unit square goes through the inverse normal CDF, then the decoder."""
@@ -25,6 +30,7 @@ def manifold(net: VAE, images: Tensor, labels: Tensor, side: int = 20) -> Measur
     return Measurement(image=grid(net.decode(z).mean.view(-1, *images.shape[1:]), side))
 
 
+@Needs("a VAE", _is_vae)
 @torch.no_grad()
 def samples(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     """Fig. 5: the decoder's means for codes drawn from the prior."""
@@ -32,6 +38,7 @@ def samples(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     return Measurement(image=grid(net.decode(z).mean.view(-1, *images.shape[1:]), 10))
 
 
+@Needs("a VAE", _is_vae)
 @torch.no_grad()
 def reconstructions(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     """Rows of images, each above its reconstructions."""
@@ -40,6 +47,7 @@ def reconstructions(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     return Measurement(image=grid(torch.cat([part for row in rows for part in (row, net(row))]), columns))
 
 
+@Needs("a VAE", _is_vae, labels={"rms": "Size of the codes (RMS)"})
 @torch.no_grad()
 def codes(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     """Where the encoder puts images. Under the prior, the codes' root mean square would be 1."""
@@ -48,6 +56,20 @@ def codes(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     return Measurement({"rms": z.square().mean().sqrt().item()}, points=points)
 
 
+@Needs(
+    "a VAE",
+    _is_vae,
+    gradients=True,
+    labels={
+        "B": "Variance of B",
+        "A": "Variance of A",
+        "score": "Variance of the score function",
+        "score_baseline": "Variance of the score function with a baseline",
+        "log10_A_over_B": "Gradient variance, log10 of A over B",
+        "log10_score_over_B": "Gradient variance, log10 of the score function over B",
+        "": "Variance of the encoder's gradient",
+    },
+)
 def gradient_variance(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
     """The variance of the encoder's gradient over the noise alone, on one batch, summed over its weights.
 

@@ -1,0 +1,8 @@
+"""What all measurements of a DDPM have in common."""
+
+from functools import partial
+
+from classics.analysis.measurement import Needs
+from classics.models.ddpm import DDPM
+
+needs_ddpm = partial(Needs, "a DDPM", lambda net: isinstance(net, DDPM), outputs_only=True)
