@@ -4,6 +4,7 @@ defaults:
   - task: classifier
   - machine: auto
   - logger: none
+  - callbacks: none
   - _self_
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -17,6 +18,8 @@ seed: 0
 batch_size: 128
 out: runs
 jobs: null
+debug: false
+trainer: {}
 
 machine:
   precision: fp32

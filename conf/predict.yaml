@@ -11,4 +11,4 @@ out: null          # a .csv file; null prints
 image_size: null   # null is the weights' own
 eval: {crops: null, scales: null, filter: null, square: null}  # null is one view of each image
 batch_size: null
-machine: {accelerator: auto, precision: auto}
+machine: {accelerator: auto, precision: auto, fastpath: true}

@@ -6,4 +6,4 @@ model:
 bits: null
 out: null          # null is the file's name, ending in .received.png
 
-machine: {accelerator: auto}
+machine: {accelerator: auto, fastpath: true}

@@ -9,4 +9,4 @@ sampler: ddpm      # or ddim, which is not the paper's
 steps: null        # null is all of a DDPM's, as in the paper
 out: runs
 
-machine: {accelerator: auto, devices: 1, precision: auto}
+machine: {accelerator: auto, devices: 1, precision: auto, fastpath: true}

@@ -7,4 +7,4 @@ image: null
 bytes: 110         # the most that the file may take, with its header
 out: null          # null is the image's name, ending in .bits
 
-machine: {accelerator: auto}
+machine: {accelerator: auto, fastpath: true}

@@ -3,6 +3,7 @@ defaults:
   - _self_
   - machine: auto
   - logger: none
+  - callbacks: none
   - recipe: resnet_cifar
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none
@@ -11,8 +12,10 @@ seed: 0
 budget: paper      # paper, short, demo or smoke
 out: runs
 jobs: null         # runs at once; null fills the machine
+debug: false       # true runs in this process, so that breakpoint() works
+trainer: {}        # arguments of Lightning's Trainer that leave the recipe alone, as trainer.profiler=simple
 
-steps: null        # a recipe gives one of these two, and either overrides the other
+steps: null        # a recipe gives one of these two, and an override of either replaces it
 epochs: null
 image_size: null   # the side of the net's input; null is the data's own
 weights: null      # to start from: a run folder or hf:REPO

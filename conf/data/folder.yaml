@@ -5,6 +5,7 @@ data:
   holdout: null     # the share of each class to test on if there is no val; null is 0.2
   prepared: null    # true trains on a smaller, recompressed copy in the cache folder
   train_size: null
+  val_size: null
   test_size: null
 
 departures:

@@ -1,1 +1,2 @@
-name: none
+# For any Lightning Logger: logger._target_=CLASS, with arguments as +logger.name=mine.
+{}

@@ -5,4 +5,5 @@ precision: auto          # bf16 where it is native, fp16 on older GPUs, else fp3
 micro_batch: null        # examples per device and pass; gradients accumulate up to batch_size
 threads: null            # per process; null shares the cores among the runs
 compile: auto            # auto compiles long runs on a CPU; on a GPU, true adds CUDA graphs
+fastpath: true           # false leaves every layer to plain torch
 checkpoint_seconds: 60

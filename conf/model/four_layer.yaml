@@ -1,2 +1,7 @@
-_target_: classics.models.alexnet.FourLayerNet
-activation: relu  # or tanh
+# @package _global_
+model:
+  _target_: classics.models.alexnet.FourLayerNet
+  activation: relu  # or tanh
+
+catalogue:
+  recipe: lineage_cifar

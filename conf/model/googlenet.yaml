@@ -1,5 +1,14 @@
-_target_: classics.models.googlenet.GoogLeNet
-auxiliary: true   # the two extra heads, used only in training
-reductions: true  # the 1×1 layers before the 3×3 and 5×5 ones
-dropout: 0.4
-width: 1.0        # multiplies every layer's channels
+# @package _global_
+model:
+  _target_: classics.models.googlenet.GoogLeNet
+  auxiliary: true   # the two extra heads, used only in training
+  reductions: true  # the 1×1 layers before the 3×3 and 5×5 ones
+  dropout: 0.4
+  width: 1.0        # multiplies every layer's channels
+
+catalogue:
+  recipe: lineage_cifar
+  recipe_for_photos: googlenet_imagenet
+  listed:
+    imagenet: [{auxiliary: false}, {auxiliary: true}]
+    cifar10: [{}]

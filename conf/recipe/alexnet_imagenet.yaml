@@ -23,10 +23,22 @@ augment: {crop: square, scale: [256, 256], mirror: true, lighting: 0.1, pixels: 
 eval: {crops: 10, scales: [256], square: true}
 
 departures:
-  schedule: The paper drops the rate by hand three times, at epochs that it does not give. Here they are 27, 54 and 76.5.
-  mean: The mean colour is subtracted, where the paper subtracts the mean image. The mean colour and the colour noise's components come from 512 of the training images.
-  decay: The paper's update rule speaks of weights, so biases do not decay.
-  lrn: The LRN is the printed formula. The first author's code divides its sum by 5, and has k = 1.
-  bias: >-
-    Five layers' biases start at 1, as published. Caffe's replication found that the loss then stayed flat,
-    and used 0.1: model.bias=0.1.
+  schedule:
+    when: ["schedule.drops=[0.3,0.6,0.85]", epochs=90]
+    text: The paper drops the rate by hand three times, at epochs that it does not give. Here they are 27, 54 and 76.5.
+  mean:
+    when: [augment.pixels=mean]
+    text: >-
+      The mean colour is subtracted, where the paper subtracts the mean image. The mean colour and the colour noise's
+      components come from 512 of the training images.
+  decay:
+    when: [task.decay=kernels]
+    text: The paper's update rule speaks of weights, so biases do not decay.
+  lrn:
+    when: [model.lrn=true]
+    text: The LRN is the printed formula. The first author's code divides its sum by 5, and has k = 1.
+  bias:
+    when: [model.bias=1]
+    text: >-
+      Five layers' biases start at 1, as published. Caffe's replication found that the loss then stayed flat, and used
+      0.1: model.bias=0.1.

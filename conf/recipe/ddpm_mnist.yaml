@@ -20,5 +20,10 @@ budgets:
       250 steps, and estimates the bound from 16 of its terms on 256 test images.
 
 departures:
-  data: Adapted to MNIST, with a three-level U-Net that attends only in its middle, and no mirroring.
+  mnist:
+    when: [data._target_=classics.data.mnist.MNIST, augment.mirror=false]
+    text: Adapted to MNIST, with no mirroring.
+  unet:
+    when: ["model.multipliers=[1,2,2]", "model.attention=[]"]
+    text: The U-Net has three levels, and attends only in its middle.
   last_step: ""

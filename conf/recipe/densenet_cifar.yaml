@@ -21,6 +21,8 @@ schedule:
 augment: {pad: 4, mirror: true, pixels: standard}  # padded after normalising, so the border has the mean colour
 
 departures:
-  code: >-
-    Where the paper is silent this follows the authors' code: every parameter decays, and He initialisation
-    uses the fan-out.
+  code:
+    when: [task.decay=null]
+    text: >-
+      Where the paper is silent this follows the authors' code: every parameter decays, and He initialisation uses the
+      fan-out.

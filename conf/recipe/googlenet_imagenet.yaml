@@ -28,7 +28,11 @@ departures:
     The paper gives no batch size, first rate, weight decay, length or initialisation. These are from the Caffe
     replication that its first author helped with, less that one's doubled rate for biases.
   synchronous: SGD is synchronous. The paper's was asynchronous, on CPUs.
-  polyak: The paper's Polyak average has no stated rate. Here it is a moving average with a decay of 0.9999.
-  colour: >-
-    The photometric distortions scale brightness, contrast and saturation by 0.5 to 1.5, without clipping, and add
-    AlexNet's colour noise. The mean colour and the colour noise's components come from 512 of the training images.
+  polyak:
+    when: [task.average=0.9999]
+    text: The paper's Polyak average has no stated rate. Here it is a moving average with a decay of 0.9999.
+  colour:
+    when: [augment.jitter=0.5, augment.lighting=0.1]
+    text: >-
+      The photometric distortions scale brightness, contrast and saturation by 0.5 to 1.5, without clipping, and add
+      AlexNet's colour noise. The mean colour and the colour noise's components come from 512 of the training images.

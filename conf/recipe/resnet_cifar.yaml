@@ -27,16 +27,28 @@ schedule:
 augment: {pad: 4, mirror: true}  # after the per-pixel mean is subtracted; the test view is unaltered
 
 departures:
-  warm_up: >-
-    From 110 layers on, the rate is 0.01 for exactly 400 steps. The paper waits until training error
-    is under 80%, which took it about that long.
-  batch_norm: >-
-    Batch norm sees one device's share of the batch and is tested with its moving averages. The paper
-    split its 128 images over two GPUs.
-  decay: >-
-    The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
-    batch norm's, so here those do not decay. Nor do biases.
-  initialisation: >-
-    The paper cites He initialisation without a mode. Convolutions use the fan-out; the linear layer
-    is uniform within ±1/8, with a zero bias.
-  pixels: The paper gives no pixel scale or padding value. Pixels are divided by 255, and padded with zeros once the mean is off.
+  warm_up:
+    when: [schedule.hold_steps=400, optimizer.lr=0.1]
+    text: >-
+      From 110 layers on, the rate is 0.01 for exactly 400 steps. The paper waits until training error is under 80%,
+      which took it about that long.
+  batch_norm:
+    when: [model.batch_norm=true]
+    text: >-
+      Batch norm sees one device's share of the batch and is tested with its moving averages. The paper split its 128
+      images over two GPUs.
+  decay:
+    when: [task.decay=kernels]
+    text: >-
+      The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
+      batch norm's, so here those do not decay. Nor do biases.
+  initialisation:
+    when: [model._target_=classics.models.resnet.CifarResNet]
+    text: >-
+      The paper cites He initialisation without a mode. Convolutions use the fan-out; the linear layer is uniform within
+      ±1/8, with a zero bias.
+  pixels:
+    when: [augment.pixels=null]
+    text: >-
+      The paper gives no pixel scale or padding value. Pixels are divided by 255, and padded with zeros once the mean is
+      off.

@@ -24,9 +24,19 @@ augment: {crop: scale, scale: [256, 480], mirror: true, lighting: 0.1, pixels: m
 eval: {crops: 10, scales: [256]}
 
 departures:
-  schedule: The paper drops the rate when the error levels off. Here that is at 150,000 and 300,000 steps, as read off its Fig. 4.
-  mean: The mean colour is subtracted, where the paper subtracts the mean image. The mean colour and the colour noise's components come from 512 of the training images.
+  schedule:
+    when: ["schedule.drops=[0.25,0.5]", epochs=120]
+    text: >-
+      The paper drops the rate when the error levels off. Here that is at 150,000 and 300,000 steps, as read off its
+      Fig. 4.
+  mean:
+    when: [augment.pixels=mean]
+    text: >-
+      The mean colour is subtracted, where the paper subtracts the mean image. The mean colour and the colour noise's
+      components come from 512 of the training images.
   batch_norm: Batch norm is tested with its moving averages. The released nets had theirs computed anew after training.
-  decay: >-
-    The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
-    batch norm's, so here those do not decay. Nor do biases.
+  decay:
+    when: [task.decay=kernels]
+    text: >-
+      The paper does not say which parameters decay. Goyal et al. (arXiv 1706.02677, section 5.1) say that it spared
+      batch norm's, so here those do not decay. Nor do biases.

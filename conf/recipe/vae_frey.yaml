@@ -14,7 +14,8 @@ rates: {aevb: 0.01, wake_sleep: 0.01, autoencoder: 0.01, mcem: 0.01}  # only the
 augment: {pixels: grey}
 
 departures:
-  mnist: ""
-  frey: >-
-    The paper gives no split or pixel scale for Frey Face. One fixed shuffle gives 1,665 training and 300 test
-    frames. Pixels are divided by 255, and the bound is a log-density on that scale.
+  frey:
+    when: [data._target_=classics.data.frey.Frey]
+    text: >-
+      The paper gives no split or pixel scale for Frey Face. One fixed shuffle gives 1,665 training and 300 test frames.
+      Pixels are divided by 255, and the bound is a log-density on that scale.

@@ -23,10 +23,11 @@ augment: {pad: 0, mirror: false, pixels: binary, resample: true}
 eval: {spacing: log, on_train: true, batch_size: 1000}
 
 departures:
-  data: ""
-  mnist: >-
-    The paper gives no split or binarisation for MNIST. This uses the official 60,000 and 10,000 images.
-    A pixel is 1 with probability grey / 256, drawn anew for each training batch unless stated, and once for scoring.
+  mnist:
+    when: [data._target_=classics.data.mnist.MNIST, augment.pixels=binary]
+    text: >-
+      The paper gives no split or binarisation for MNIST. This uses the official 60,000 and 10,000 images. A pixel is 1
+      with probability grey / 256, drawn anew for each training batch unless stated, and once for scoring.
   rate: >-
     The paper picks Adagrad's step from 0.01, 0.02 and 0.1 on early training progress, and does not give
     the winners. Here each method has its own, picked on the training set after 1e5 samples.

@@ -24,9 +24,17 @@ augment: {crop: scale, scale: [256, 256], mirror: true, lighting: 0.1, pixels: m
 eval: {crops: dense, scales: [256]}                                                    # and these are its Q
 
 departures:
-  schedule: The paper drops the rate three times, at steps that it does not give. Here they are at 40%, 65% and 85% of the run.
-  initialisation: >-
-    Every net starts from Glorot's initialisation. The paper starts the deeper ones from net A, and reports
-    that Glorot's makes that unnecessary.
-  decay: The paper does not say whether biases decay. Here they do not.
+  schedule:
+    when: ["schedule.drops=[0.4,0.65,0.85]"]
+    text: >-
+      The paper drops the rate three times, at steps that it does not give. Here they are at 40%, 65% and 85% of the
+      run.
+  initialisation:
+    when: [model.init=glorot]
+    text: >-
+      Every net starts from Glorot's initialisation. The paper starts the deeper ones from net A, and reports that
+      Glorot's makes that unnecessary.
+  decay:
+    when: [task.decay=kernels]
+    text: The paper does not say whether biases decay. Here they do not.
   mean: The mean colour and the colour noise's components come from 512 of the training images.

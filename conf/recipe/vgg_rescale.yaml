@@ -12,4 +12,7 @@ augment: {scale: [384, 384]}
 eval: {scales: [384]}
 
 departures:
-  stages: The paper gives no length for its later stages. Each here takes 24 epochs from a rate of 0.001, with two drops.
+  stages:
+    when: [epochs=24, optimizer.lr=0.001]
+    text: >-
+      The paper gives no length for its later stages. Each here takes 24 epochs from a rate of 0.001, with two drops.

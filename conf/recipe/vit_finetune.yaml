@@ -23,7 +23,11 @@ augment: {crop: area, area: 0.05, mirror: true, pixels: signed}
 eval: {crops: whole}
 
 departures:
-  rate: The rate is 0.01. The paper picks it from four on held-out training images, and does not print the winners.
-  code: >-
-    As in the authors' code, the rate warms up, crops take 5% to 100% of the area, and the test sees the whole
-    image, resized to a square.
+  rate:
+    when: [optimizer.lr=0.01]
+    text: The rate is 0.01. The paper picks it from four on held-out training images, and does not print the winners.
+  code:
+    when: [augment.area=0.05, eval.crops=whole]
+    text: >-
+      As in the authors' code, the rate warms up, crops take 5% to 100% of the area, and the test sees the whole image,
+      resized to a square.

@@ -23,8 +23,12 @@ augment: {crop: area, area: 0.05, mirror: true, pixels: signed}
 eval: {crops: 1, scales: [256]}
 
 departures:
-  code: >-
-    The paper gives no augmentation, and does not say how or where the weights decay. As in the authors' code, crops
-    take 5% to 100% of the area, and decay is decoupled and spares biases, norms and embeddings.
-  smoothing: The paper tuned label smoothing and prints no value. There is none here.
+  code:
+    when: [augment.area=0.05, task.decay=kernels]
+    text: >-
+      The paper gives no augmentation, and does not say how or where the weights decay. As in the authors' code, crops
+      take 5% to 100% of the area, and decay is decoupled and spares biases, norms and embeddings.
+  smoothing:
+    when: [task.smoothing=null]
+    text: The paper tuned label smoothing and prints no value. There is none here.
   gelu: GELU is exact. The authors' code approximates it.

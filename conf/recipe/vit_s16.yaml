@@ -23,4 +23,6 @@ eval: {crops: 1, scales: [256]}
 
 departures:
   split: This trains on all the training images. Beyer et al. hold out 1%.
-  mixup: Mixup pairs images within a micro-batch, and draws one share for each.
+  mixup:
+    when: [task.mixup=0.2]
+    text: Mixup pairs images within a micro-batch, and draws one share for each.

@@ -8,14 +8,14 @@ from classics.schema import BUDGETS
 
 
 def main(arguments: Namespace) -> int:
-    return _models() if arguments.what == "models" else _experiments(arguments)
+    return _models(arguments) if arguments.what == "models" else _experiments(arguments)
 
 
-def _models() -> int:
+def _models(arguments: Namespace) -> int:
     from classics.cli import model_table
 
     print(f"{'Pixels':>6} {'Depth':>5} {'Parameters':>12} {'Multiply-adds':>16}  Overrides")
-    for overrides, side, depth, parameters, multiply_adds in model_table.table():
+    for overrides, side, depth, parameters, multiply_adds in model_table.table(arguments.config_dir):
         print(f"{side:>6} {depth:>5} {parameters:>12,} {multiply_adds:>16,}  {overrides}", flush=True)
     print("\nFor 1,000 classes at 224 pixels and 10 at 32. Multiply-adds are those of one test image.")
     return 0

@@ -10,7 +10,8 @@ from classics.report import dashboard
 
 def main(arguments: Namespace) -> int:
     overrides = expand(arguments.overrides)[0] | keyed(["logger=wandb"])
-    logger = Composer("train", arguments.config_dir).config(overrides).logger
+    logger = Composer("train", arguments.config_dir).config(overrides).wandb
+    assert logger is not None
     workspace = dashboard.workspace(arguments.loaded, logger.entity or "", str(logger.project))
     if arguments.dry_run:
         for section in workspace.sections:

@@ -3,13 +3,13 @@
 from argparse import Namespace
 
 from classics.cli import using
-from classics.cli.data_check import Checking, Inspection
+from classics.cli.data_check import CheckSettings, Inspection
 from classics.cli.terminal import printable, say
 
 
 def main(arguments: Namespace) -> int:
     faults = 0
-    for config in using.configs("check", Checking, arguments):
+    for config in using.configs("check", CheckSettings, arguments):
         inspection = Inspection(config)
         for fault in inspection.faults():
             faults += 1

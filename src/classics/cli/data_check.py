@@ -1,4 +1,4 @@
-"""`classics data check`: every file that training would stumble over."""
+"""Finds every file of a data set that training would stumble over, for `classics data check`."""
 
 from collections.abc import Iterator
 
@@ -8,44 +8,53 @@ from classics.config.instantiate import create
 from classics.config.schema import Spec
 from classics.data.folder import Folder
 from classics.data.images import Contents, Images
-from classics.data.io.listing import listing
+from classics.data.io.listing import Listing, listing
 from classics.data.io.photos import Photos
 from classics.errors import UserError
 from classics.schema import Schema
 
 
-class Checking(Schema):
+class CheckSettings(Schema):
     data: Spec
     augment: Spec = {}  # these two come with some data sets, and are of no account here
     departures: Spec = {}
 
 
 class Inspection:
-    def __init__(self, config: Checking) -> None:
+    def __init__(self, config: CheckSettings) -> None:
         self.data: Images = create("data", config.data)
+        if not isinstance(self.data, Images):
+            raise UserError("`classics data check` is for our data sets, and for data=folder.")
         self.contents: Contents | None = None
         self.others: list[str] = []
 
-    def faults(self) -> Iterator[str]:
-        """A folder's files are all looked at, even if its layout is at fault."""
-        is_folder = isinstance(self.data, Folder) and self.data.has_own_root and self.data.root.is_dir()
+    def faults(self) -> list[str]:
+        """Return a sentence for each fault. A folder's files are all looked at, even if its layout is wrong."""
+        faults: list[str] = []
+        if not (isinstance(self.data, Folder) and self.data.has_own_root and self.data.root.is_dir()):
+            self.contents = self.data.whole
+            for photos in (self.contents.train, self.contents.test):
+                if isinstance(photos, Photos):
+                    self._check(photos.listing, photos.which, faults)
+            return faults
+
+        self.data.faults, checked = faults, [np.empty(0, int)]
         try:
             self.contents = self.data.whole
-            splits = [each for each in (self.contents.train, self.contents.test) if isinstance(each, Photos)]
+            checked = [each.which for each in (self.contents.train, self.contents.test) if isinstance(each, Photos)]
+            faults += self.contents.leaks
         except UserError as error:
-            if not is_folder:
-                raise
-            yield str(error)
-        if is_folder:
-            files = splits[0].listing if self.contents else listing(self.data.root)
-            splits = [Photos(files, np.arange(len(files)), np.zeros(len(files), int))]
-        self.others = list(
-            dict.fromkeys(str(each.listing.root / name) for each in splits for name in each.listing.others)
-        )
-        yield from (str(fault) for photos in splits for fault in photos.inspect(hashed=False) if fault)
+            faults.append(str(error))
+        files = self.data.files if self.contents else listing(self.data.root)
+        self._check(files, np.setdiff1d(np.arange(len(files)), np.concatenate(checked)), faults)
+        return faults
+
+    def _check(self, files: Listing, which: np.ndarray, faults: list[str]) -> None:
+        Photos(files, which, np.zeros(len(which), int)).checked(faults)
+        self.others += (str(files.root / name) for name in files.others)
 
     def summary(self) -> Iterator[str]:
-        yield from (f"{path} is not an image by its name, and is left out." for path in self.others)
+        yield from (f"{path} is not an image by its name, and is left out." for path in dict.fromkeys(self.others))
         if not self.contents:
             return
         train, test, classes = self.contents.train, self.contents.test, self.contents.classes

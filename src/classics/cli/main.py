@@ -5,12 +5,14 @@ import io
 import logging
 import os
 import sys
+import textwrap
 import warnings
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
 from classics.errors import UserError, unknown
+from classics.files import CONF
 from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
 
 # Command: its module, what it does, and examples.
@@ -68,15 +70,11 @@ COMMANDS = {
     ),
 }
 KEYS = """common keys (--cfg job shows all):
-  budget=paper|short|demo|smoke  seed  steps  batch_size  out  jobs  logger=wandb
-  recipe=resnet_cifar  model.depth  model.shortcut
-  recipe=vae_mnist|vae_frey  model.latent  samples  task=aevb|wake_sleep|mcem|autoencoder
-  recipe=alexnet_imagenet|vgg_imagenet|googlenet_imagenet|resnet_imagenet|densenet_imagenet|vit_imagenet
-  recipe=lineage_cifar|densenet_cifar|vit_cifar  model=... (see `classics list models`)
-  recipe=finetune|vit_finetune  weights=SOURCE  epochs  image_size  eval.crops
-  recipe=ddpm_cifar|ddpm_mnist  task.loss  model.predicts  model.variance
-  data=cifar10|mnist|frey|digits|imagenet|folder  data.root  data.train_size  data.test_size
-  machine.devices  machine.nodes  machine.precision  machine.micro_batch  machine.compile"""
+  budget=paper|short|demo|smoke  seed  steps  epochs  batch_size  image_size  weights  out  jobs  debug
+  data.root  data.train_size  data.val_size  data.test_size  eval.crops  measure
+  machine.devices  machine.nodes  machine.precision  machine.micro_batch  machine.compile
+  model.*  task.*  optimizer.*  schedule.*  callbacks.*  trainer.*"""
+CHOICES = ("recipe", "model", "task", "data", "logger", "callbacks")  # each is a folder of conf/
 SWEEP_COMMANDS = ("reproduce", "train", "evaluate")  # each run has a process of its own
 NET_COMMANDS = ("predict", "sample", "send", "receive")  # the net runs in this one
 HYDRA_COMMANDS = (*SWEEP_COMMANDS, *NET_COMMANDS, "data")
@@ -96,13 +94,16 @@ def _overview() -> str:
             "commands:",
             *lines,
             "\nStart with `classics reproduce resnet-cifar budget=demo`. Each command has its own --help.",
+            'For completion: eval "$(classics --shell-completion install=bash)"',
         ]
     )
 
 
 def _parser(command: str) -> _Parser:
     _, summary, examples = COMMANDS[command]
-    epilog = "\n  classics ".join(["examples:", *examples]) + f"\n\n{KEYS}" * (command in ("reproduce", "train"))
+    epilog = "\n  classics ".join(["examples:", *examples])
+    if command in ("reproduce", "train"):
+        epilog = "\n\n".join([epilog, KEYS, "\n".join(["choices:", *map(_choices, CHOICES)])])
     parser = _Parser(
         f"classics {command}", description=summary, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -131,6 +132,11 @@ def _parser(command: str) -> _Parser:
     return parser
 
 
+def _choices(group: str) -> str:
+    names = ", ".join(sorted(path.stem for path in (CONF / group).glob("*.yaml")))
+    return textwrap.fill(f"{group}= {names}", 100, initial_indent="  ", subsequent_indent="      ")
+
+
 def _folder(text: str) -> Path:
     if not Path(text).is_dir():
         raise argparse.ArgumentTypeError(f"there is no folder {text}")
@@ -138,11 +144,13 @@ def _folder(text: str) -> Path:
 
 
 def run(words: list[str]) -> int:
-    """The exit code: 1 if a run failed, 2 for a mistake in the input, 128 + N after signal N."""
+    """Run a command, and return the exit code: 1 if a run failed, 2 for a mistake in the input, 128 + N after signal N."""
     try:
         if not words or words[0] in ("-h", "--help", "help"):
             print(_overview())
             return 0
+        if words[0] in ("-sc", "--shell-completion"):
+            return import_module("classics.cli.completion").main(words[1:])
         if words[0] not in COMMANDS:
             raise unknown("command", words[0], COMMANDS)
         arguments = _parser(words[0]).parse_intermixed_args(words[1:])
@@ -150,10 +158,10 @@ def run(words: list[str]) -> int:
             experiments = import_module("classics.experiment")
             arguments.path = experiments.find(arguments.experiment, arguments.config_dir)
             arguments.loaded = experiments.load(arguments.path, arguments.config_dir)
-        if words[0] in SWEEP_COMMANDS and not arguments.cfg:
+        if words[0] in SWEEP_COMMANDS and not arguments.cfg and "debug=true" not in arguments.overrides:
             import_module("classics.sweep.fork_server").warm_up()
         module = f"classics.cli.{COMMANDS[words[0]][0]}"
-        load_libraries(module, lightning=words[0] in (*SWEEP_COMMANDS, "data"))
+        load_libraries(module)
         return import_module(module).main(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -166,6 +174,7 @@ def run(words: list[str]) -> int:
 
 
 def main() -> NoReturn:
+    os.environ["PYTHONSAFEPATH"] = "1"  # no process that we start may import from the current folder
     if sys.argv[1:] and sys.argv[1] in NET_COMMANDS and KEEP_FREED_MEMORY.keys() - os.environ.keys():
         os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], KEEP_FREED_MEMORY | dict(os.environ))
     if isinstance(sys.stdout, io.TextIOWrapper):

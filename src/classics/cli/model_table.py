@@ -1,50 +1,39 @@
-"""`classics list models`: the papers' nets, counted as they are built."""
+"""The table of `classics list models`: the nets that each model's file lists, counted as they are built."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
 
 from classics.analysis import counts
-from classics.files import CONF, read_yaml
+from classics.config import user_code
+from classics.config.search_path import SearchPath
+from classics.files import read_yaml
 from classics.weights import nets
 
-IMAGENET, CIFAR = ((3, 224, 224), 1000), ((3, 32, 32), 10)
-BASIC = {"bottleneck": False, "compression": 1.0}
-ZOO: list[tuple[str, dict[str, Any], tuple[tuple[int, ...], int]]] = [
-    ("lenet", {}, ((1, 32, 32), 10)),
-    ("alexnet", {}, IMAGENET),
-    *(("vgg", {"configuration": name}, IMAGENET) for name in ("A", "A-LRN", "B", "C", "D", "E")),
-    *(("googlenet", {"auxiliary": heads}, IMAGENET) for heads in (False, True)),
-    *(("resnet", {"depth": 18, "shortcut": option}, IMAGENET) for option in ("none", "A", "B")),
-    *(("resnet", {"depth": 34, "shortcut": option}, IMAGENET) for option in ("none", "A", "B", "C")),
-    *(("resnet", {"depth": depth}, IMAGENET) for depth in (50, 101, 152)),
-    *(("densenet", {"depth": depth, "growth": 32}, IMAGENET) for depth in (121, 169, 201, 264)),
-    *(
-        ("vit", {"size": size, "patch": patch}, IMAGENET)
-        for size, patch in zip("SBBLLH", (16, 32, 16, 32, 16, 14), strict=True)
-    ),
-    ("vit", {"size": "B", "patch": 16, "hybrid": [3, 4, 9]}, IMAGENET),
-    ("bit", {}, IMAGENET),
-    *((model, {}, CIFAR) for model in ("lenet", "alexnet", "vgg", "googlenet")),
-    ("resnet", {"depth": 18}, CIFAR),
-    *(("cifar_resnet", {"depth": depth}, CIFAR) for depth in (20, 56, 110)),
-    *(("densenet", {"depth": depth, "growth": k} | BASIC, CIFAR) for depth, k in ((40, 12), (100, 12), (100, 24))),
-    *(("densenet", {"depth": depth, "growth": k}, CIFAR) for depth, k in ((100, 12), (250, 24), (190, 40))),
-    ("vit", {"size": "mini", "patch": 4}, CIFAR),
-]
+# The shape of an image, and the number of classes. LeNet-5 takes MNIST padded to 32 pixels.
+INPUTS = {"imagenet": ((3, 224, 224), 1000), "cifar10": ((3, 32, 32), 10), "mnist": ((1, 32, 32), 10)}
 
 
-def table() -> Iterator[tuple[str, int, int, int, int]]:
-    """Each net's overrides, image size, depth, parameters and multiply-adds."""
-    for model, changes, (shape, classes) in ZOO:
-        with torch.device("meta"):
-            net: Any = nets.new(
-                {"_target_": read_yaml(CONF / "model" / f"{model}.yaml")["_target_"]} | changes, shape, classes
-            )
-            work = counts.of_pass(net, lambda: net(torch.empty(1, *shape)))  # noqa: B023
-        words = (
-            f"model.{key}={str(value).lower() if isinstance(value, bool) else value}" for key, value in changes.items()
-        )
-        overrides = " ".join([f"model={model}", *(word.replace(" ", "") for word in words)])
-        yield overrides, shape[1], net.depth, counts.parameters(net), work.multiply_adds
+def table(config_dirs: Sequence[Path] = ()) -> Iterator[tuple[str, int, int, int, int]]:
+    """Yield each net's overrides, image size, depth, parameters and multiply-adds."""
+    search_path = SearchPath(config_dirs)
+    user_code.search_in(str(folder.resolve()) for folder in (Path(), *config_dirs))
+    for data, (shape, classes) in INPUTS.items():
+        for model in search_path.options("model"):
+            for changes in search_path.catalogue(model).get("listed", {}).get(data, []):
+                target = read_yaml(search_path.file("model", model) or Path())["model"]["_target_"]
+                overrides = " ".join([f"model={model}", *(_override(key, value) for key, value in changes.items())])
+                yield overrides, shape[1], *_counted({"_target_": target} | changes, shape, classes)
+
+
+def _counted(model: dict[str, Any], shape: tuple[int, ...], classes: int) -> tuple[int, int, int]:
+    with torch.device("meta"):
+        net = nets.new(model, shape, classes)
+        work = counts.of_pass(net, lambda: net(torch.empty(1, *shape)))
+    return getattr(net, "depth", work.layers), counts.parameters(net), work.multiply_adds
+
+
+def _override(key: str, value: object) -> str:
+    return f"model.{key}={str(value).lower() if isinstance(value, bool) else value}".replace(" ", "")

@@ -11,6 +11,7 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemaining
 
 from classics import records
 from classics.cli.terminal import OUT, duration, say, shortest
+from classics.config.user_code import is_foreign
 from classics.errors import one_line
 from classics.files import read_json
 from classics.machine import cluster
@@ -36,7 +37,7 @@ class Monitor:
             transient=True,
             refresh_per_second=2,
             speed_estimate_period=300,
-            disable=not (console.is_terminal and cluster.is_leader()),
+            disable=sweep.debugs or not (console.is_terminal and cluster.is_leader()),
         )
         total = sum(job.seconds for job in sweep.due)
         self.whole = self.bars.add_task("sweep", total=total, count="", visible=len(sweep.jobs) > 1)
@@ -61,10 +62,10 @@ class Monitor:
         self._thread.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, raised: object, *_: object) -> None:
         self._done.set()
         self._thread.join()
-        for job in list(self.waiting.values()):
+        for job in [] if raised else list(self.waiting.values()):
             self.ended(job, None)
         self.bars.stop()
 
@@ -91,7 +92,7 @@ class Monitor:
                         self._advance(job)
             finished = f"{len(self.sweep.jobs) - len(self.waiting)}/{len(self.sweep.jobs)} runs"
             self.bars.update(self.whole, count=finished)
-            if self.bars.disable and time.monotonic() - said_at > PLAIN_LINE_SECONDS:
+            if self.bars.disable and not self.sweep.debugs and time.monotonic() - said_at > PLAIN_LINE_SECONDS:
                 said_at, (whole, *running) = time.monotonic(), self.bars.tasks
                 parts = [finished, *(f"{task.description} {task.fields['count']}" for task in running[:4])]
                 left = f", about {duration(whole.time_remaining)} left" if whole.time_remaining else ""
@@ -126,7 +127,9 @@ class Monitor:
             result = read_json(job.folder / records.RESULT)
             metrics = result["metrics"]
             text = summary(metrics, with_top5=job.config.eval.crops is not None)
-            has_no_publisher = job.config.data["_target_"].endswith(".Folder")
+            has_no_publisher = is_foreign(job.config.data["_target_"]) or job.config.data["_target_"].endswith(
+                ".Folder"
+            )
             doubt = "" if result["official_data"] or has_no_publisher else " (the data differs from the official set)"
             say(f"done  {job.label}: {text}{doubt}")
             return

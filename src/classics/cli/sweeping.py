@@ -18,7 +18,7 @@ from classics.sweep.launch import Sweep
 
 
 def command_line(words: Sequence[str], arguments: Namespace) -> str:
-    """The command that makes the same results, less what only concerns this machine."""
+    """Return the command that makes the same results, less what only concerns this machine."""
     kept = [
         word for word in arguments.overrides if not records.is_incidental(key_of(word)) or word.startswith("weights=")
     ]

@@ -16,15 +16,15 @@ from classics.training.job import distinct
 
 
 def main(arguments: Namespace) -> int:
-    combinations = using.combinations(arguments)
     composer = Composer("train", arguments.config_dir)
+    combinations = composer.combinations(arguments.overrides, arguments.multirun)
     command = sweeping.command_line(["train", *["-m"] * arguments.multirun], arguments)
     planner = Planner(composer, using.import_paths(arguments), command)
     configs = [planner.config(own, own) for own in combinations]
     if arguments.cfg:
         return sweeping.print_configs(arguments.cfg, configs, composer, combinations[0])
 
-    swept = [key for key, word in combinations[0].items() if any(own[key] != word for own in combinations)]
+    swept = [key for key, word in combinations[0].items() if any(own.get(key) != word for own in combinations)]
     labels = (_label(config, own, swept) for config, own in zip(configs, combinations, strict=True))
     planned = [planner.job(config, Path(config.out), label) for config, label in zip(configs, labels, strict=True)]
     jobs = distinct(planned)
@@ -40,8 +40,11 @@ def main(arguments: Namespace) -> int:
 
 
 def _label(config: Config, own: Overrides, swept: list[str]) -> str:
+    """Name a run by its recipe, its budget, what the user changed, and its seed."""
     budget = "" if config.budget == "paper" else config.budget
-    changes = config.origin.changes | {key: value_of(own[key]) for key in swept if key.startswith("machine.")}
+    changes = config.origin.changes | {
+        key: value_of(own[key]) for key in swept if key.startswith("machine.") and key in own
+    }
     for group in ("task.", "model."):
         if f"{group}_target_" in changes:
             kept = (key for key in changes if key == f"{group}_target_" or not key.startswith(group) or key in own)

@@ -11,19 +11,11 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, T
 
 from classics.cli.terminal import ERR
 from classics.config import user_code
-from classics.config.compose import Composer, resolved
-from classics.config.overrides import Overrides, expand
+from classics.config.compose import Composer
 from classics.errors import UserError
 from classics.schema import Schema, checked
 
 S = TypeVar("S", bound=Schema)
-
-
-def combinations(arguments: Namespace) -> list[Overrides]:
-    sweep = expand(arguments.overrides)
-    if len(sweep) > 1 and not arguments.multirun:
-        raise UserError("Several values for one key make a sweep. Add -m to run it.")
-    return sweep
 
 
 def import_paths(arguments: Namespace, *others: Path) -> list[Path]:
@@ -31,10 +23,13 @@ def import_paths(arguments: Namespace, *others: Path) -> list[Path]:
 
 
 def configs(name: str, kind: type[S], arguments: Namespace) -> list[S]:
-    """Those to carry out: none with --cfg, which only prints them."""
+    """Return the configs to carry out: none with --cfg, which only prints them."""
     composer = Composer(name, arguments.config_dir)
-    user_code.make_importable(map(str, import_paths(arguments)))
-    found = [checked(kind, resolved(composer.raw(own))) for own in combinations(arguments)]
+    user_code.search_in(map(str, import_paths(arguments)))
+    if launcher := next((word for word in arguments.overrides if word.lstrip("+").startswith("hydra")), None):
+        raise UserError(f"{launcher} has no effect here: this command runs in its own process.")
+    sweep = composer.combinations(arguments.overrides, arguments.multirun)
+    found = [checked(kind, composer.resolved(composer.raw(own))) for own in sweep]
     if arguments.cfg:
         print(yaml.safe_dump_all((config.model_dump() for config in found), sort_keys=False), end="")
     return [] if arguments.cfg else found

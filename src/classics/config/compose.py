@@ -1,15 +1,15 @@
-"""From overrides to a checked config, through Hydra."""
+"""Composes the config of one run from overrides, through Hydra, and checks it."""
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
 import yaml
 from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
-from hydra._internal.utils import create_config_search_path
+from hydra._internal.config_loader_impl import ConfigLoaderImpl  # compose() would need Hydra's global state,
+from hydra._internal.utils import create_config_search_path  # which may be that of the user's own program
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
@@ -17,11 +17,13 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
-from classics.config.overrides import Overrides, keyed, value_of
-from classics.config.schema import Config
+from classics.config import departures, hydra_node
+from classics.config.overrides import MAX_RUNS, Overrides, expand, key_of, keyed, layered, value_of
+from classics.config.schema import SPECS, Config
+from classics.config.search_path import GROUPS, SearchPath, referred_to
 from classics.errors import UserError, unknown
 from classics.experiment import Scale
-from classics.files import CONF
+from classics.files import CONF, read_yaml
 from classics.records import flatten
 from classics.schema import Budget, checked
 
@@ -31,15 +33,8 @@ OmegaConf.register_new_resolver(
 )
 OmegaConf.register_new_resolver("batches", lambda examples, size: math.ceil(examples / size), replace=True)
 
-SCAFFOLDING = ("hydra", "budgets", "samples", "rates", "lengths", "vit")  # other keys are derived from these
-
-RECIPE_OF_MODEL = dict.fromkeys(("lenet", "four_layer", "alexnet", "vgg", "googlenet", "resnet"), "lineage_cifar") | {
-    "densenet": "densenet_cifar",
-    "vit": "vit_cifar",
-    "bit": "vit_cifar",
-    "unet": "ddpm_cifar",
-    "vae": "vae_mnist",
-}
+READ_WHILE_COMPOSING = ("hydra", "budgets", "catalogue")
+SET_BY_PLANNER = ("origin", "fingerprint")
 
 
 class Composer:
@@ -48,42 +43,124 @@ class Composer:
     def __init__(self, name: str, config_dirs: Sequence[Path] = ()) -> None:
         version.setbase("1.3")
         setup_globals()
-        search_path = create_config_search_path(str(CONF))
+        self.name, self.search_path = name, SearchPath(config_dirs)
+        hydras_path = create_config_search_path(str(CONF))
         for folder in config_dirs:
-            search_path.prepend("command-line", f"file://{folder.resolve()}", SearchPathQuery("schema"))
-        self.name = name
-        self.loader = ConfigLoaderImpl(search_path)
+            hydras_path.prepend("command-line", f"file://{folder.resolve()}", SearchPathQuery("schema"))
+        hydra_node.register_slurm_defaults()
+        self.loader = ConfigLoaderImpl(hydras_path)
+        self._has_users_files = bool(config_dirs)
         self._composed: dict[tuple[str, ...], DictConfig] = {}
 
     def raw(self, overrides: Overrides) -> DictConfig:
-        """Hydra's own result, `hydra` node included. It is cached: do not change it."""
+        """Return Hydra's own result, `hydra` node included. It is cached: do not change it."""
         words = tuple(overrides.values())
-        if "hydra/sweeper" in overrides:
-            raise UserError("Sweeper plugins are not supported. List the values to sweep, as in seed=0,1,2.")
-        if "hydra/launcher=submitit_slurm" in words:
-            words += ("+launcher@hydra.launcher=submitit_slurm",)
         if words not in self._composed:
+            hydra_node.refuse_others(overrides)
             try:
-                self._composed[words] = self.loader.load_configuration(self.name, list(words), RunMode.RUN)
-            except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError) as error:
+                composed = self.loader.load_configuration(self.name, list(words), RunMode.RUN)
+            except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
                 raise self._explain(error, overrides) from error
+            if words and self._has_users_files:
+                hydra_node.refuse_changes(composed, self.raw({}))
+            self._composed[words] = composed
         return self._composed[words]
 
+    def combinations(self, words: Sequence[str], multirun: bool) -> list[Overrides]:
+        """Return the overrides of each run: those that `words` sweep, times any sweep written in the chosen configs."""
+        found: list[Overrides] = []
+        for typed in expand(words):
+            choices = {key: word for key, word in typed.items() if key in GROUPS or key.startswith("hydra")}
+            if not (self._has_users_files or any(key.startswith("hydra.") for key in choices)):
+                found.append(typed)
+                continue
+            composed = self.raw(self._with_recipe(choices))
+            multirun = multirun or hydra_node.asks_for_multirun(composed)
+            written = [word for word in hydra_node.swept_in_config(composed) if key_of(word) not in typed]
+            found += [layered(each, typed) for each in expand(written)]
+            if len(found) > MAX_RUNS:
+                raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
+        if len(found) > 1 and not multirun:
+            raise UserError("Several values for one key, here or in a config, make a sweep. Add -m to run it.")
+        return found
+
     def config(self, overrides: Overrides) -> Config:
-        """The config of one run. The budget's schedule lies under all other overrides."""
-        if self.name == "train" and "recipe" not in overrides and (recipe := default_recipe(overrides)):
-            overrides = keyed([f"recipe={recipe}"]) | overrides
+        """Return the config of one run. The budget's schedule lies under all other overrides."""
+        overrides = self._with_recipe(overrides)
+        for key in overrides:
+            if key.partition(".")[0] in (*SET_BY_PLANNER, "budgets", "catalogue") and key != "budgets":
+                raise UserError(f"{key} cannot be set on the command line.")
         scale = self._scale(overrides)
-        raw = self.raw(keyed(scale.set) | overrides)
-        content = resolved(raw)
+        raw = self.raw(layered(keyed(scale.set), overrides))
+        if left := [word for word in hydra_node.swept_in_config(raw) if key_of(word) not in (*overrides, "seed")]:
+            raise UserError(f"A config sweeps {left[0]} under hydra.sweeper.params, which only `train -m` can run.")
+        content = self.resolved(raw)
         if "recipe" in raw.hydra.runtime.choices:
             content["recipe"] = raw.hydra.runtime.choices.recipe
-        asked_for_epochs = "epochs" in overrides and "steps" not in overrides
-        by_epochs = content.get("epochs") is not None and (asked_for_epochs or content.get("steps") is None)
+        by_epochs = content.get("epochs") is not None and ("epochs" in overrides or content.get("steps") is None)
         content.pop("steps" if by_epochs else "epochs", None)
-        if scale.departure:
-            content["departures"] = {"budget": scale.departure} | content.get("departures", {})
-        return checked(Config, content)
+        content["departures"] = departures.that_hold(content, scale, overrides)
+        config = checked(Config, content)
+        config.given = {*overrides, *self.keys_in_users_files(overrides)}
+        return config
+
+    def resolved(self, raw: DictConfig) -> dict[str, Any]:
+        """Return plain values, without the keys that exist only so that others can be derived from them."""
+        variables = self._variables(raw)
+        try:
+            content = {str(key): raw[key] for key in raw if key not in (*READ_WHILE_COMPOSING, *variables)}
+            return {
+                key: OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
+                if OmegaConf.is_config(value)
+                else value
+                for key, value in content.items()
+            } | ({"out": str(raw.out)} if raw.get("out") is not None else {})
+        except MissingMandatoryValue as error:
+            raise UserError(f"{error.full_key} needs a value: add {error.full_key}=... to the command.") from error
+        except OmegaConfBaseException as error:
+            raise UserError(f"{error.full_key}: {str(error).splitlines()[0]}") from error
+
+    def is_idle_variable(self, overrides: Overrides, key: str) -> bool:
+        """Whether `key` is a variable, such as `samples`, from which no key of this run is derived."""
+        if key.partition(".")[0] not in self.search_path.variables - Config.model_fields.keys() - {"hydra"}:
+            return False
+        try:
+            return self.config(overrides | {key: f"++{key}=unusable"}) == self.config(overrides)
+        except UserError:
+            return False
+
+    def keys_in_users_files(self, overrides: Overrides) -> Iterator[str]:
+        """Yield the keys that the user's own recipe sets, if she has chosen one."""
+        path = self.search_path.file("recipe", value_of(overrides.get("recipe", "")))
+        if path and not path.is_relative_to(CONF):
+            yield from flatten(read_yaml(path))
+
+    def keys(self, overrides: Overrides) -> list[str]:
+        """Return what can be overridden, given the choices of groups in `overrides`."""
+        chosen = {key: word for key, word in overrides.items() if key in (*GROUPS, "hydra/launcher")}
+        composed = self.raw(self._with_recipe(chosen))
+        keys = flatten(cast(dict[str, Any], OmegaConf.to_container(composed)))
+        hidden = ("budgets.", "departures.", "catalogue.", "hydra.")
+        groups = [group for group in GROUPS if group in composed.hydra.runtime.choices and group != "budgets"]
+        return [*groups, *(key for key in keys if not key.startswith(hidden) or key.startswith(hydra_node.HONOURED))]
+
+    def _with_recipe(self, overrides: Overrides) -> Overrides:
+        """A model that is named without a recipe gets the one that its file names: its rate, and its pixels."""
+        if self.name != "train" or "recipe" in overrides:
+            return overrides
+        catalogue = self.search_path.catalogue(value_of(overrides.get("model", "")))
+        recipe = catalogue.get("recipe")
+        if value_of(overrides.get("data", "")) in ("imagenet", "folder"):
+            recipe = catalogue.get("recipe_for_photos", recipe)
+        if value_of(overrides.get("weights", "=null")) != "null":
+            recipe = "finetune"
+        return keyed([f"recipe={recipe}"]) | overrides if recipe else overrides
+
+    def _variables(self, raw: DictConfig) -> set[str]:
+        if self.name != "train":
+            return set()
+        typed = referred_to(" ".join(OmegaConf.to_container(raw.hydra.overrides.task)))  # type: ignore[arg-type]
+        return {*self.search_path.variables, *typed} - Config.model_fields.keys()
 
     def _scale(self, overrides: Overrides) -> Scale:
         if "budget" not in overrides or value_of(overrides["budget"]) == "paper":
@@ -98,39 +175,10 @@ class Composer:
         text = " ".join(str(error).split())
         if missing := re.search(r"Could not find '(.+)/([^/']+)'", text):
             return unknown(missing[1], missing[2], self.loader.get_group_options(missing[1]))
-        if (wrong := re.search(r"Could not override '([^']+)'", text)) and wrong[1] in overrides:
-            groups = [group for group in self.loader.list_groups("") if group not in ("budgets", "launcher")]
-            chosen = {key: word for key, word in overrides.items() if key in (*groups, "hydra/launcher")}
-            chosen.pop(wrong[1], None)
-            content = cast(dict[str, Any], OmegaConf.to_container(self.raw(chosen)))
-            keys = [key for key in flatten(content) if not key.startswith(("budgets.", "departures."))]
-            keys = [key for key in keys if key.startswith("hydra") == wrong[1].startswith("hydra")]
-            choices = [key for key in dict.fromkeys([*keys, *groups]) if key != wrong[1]]
-            hint = f" To add a new argument, write +{overrides[wrong[1]]}." if wrong[1].startswith("model.") else ""
-            return UserError(f"{unknown('key', wrong[1], choices)}{hint}")
+        if (wrong := re.search(r"Could not override '([^']+)'", text)) and (key := wrong[1]) in overrides:
+            known = self.keys({other: word for other, word in overrides.items() if other != key})
+            choices = [each for each in known if each != key and each.startswith("hydra") == key.startswith("hydra")]
+            is_argument = "." in key and key.partition(".")[0] in SPECS
+            hint = f" To add a new argument, write +{overrides[key]}." if is_argument else ""
+            return UserError(f"{unknown('key', key, choices)}{hint}")
         return UserError(f"{text.partition(' Config search path')[0]} {error.__cause__ or ''}".strip())
-
-
-def default_recipe(overrides: Overrides) -> str | None:
-    """A model that is named without a recipe gets one with the rate and the pixels that it was made for."""
-    model, data = (value_of(overrides.get(key, "")) for key in ("model", "data"))
-    if value_of(overrides.get("weights", "=null")) != "null":
-        return "finetune"
-    if model in ("alexnet", "vgg", "googlenet", "resnet", "densenet", "vit") and data in ("imagenet", "folder"):
-        return f"{model}_imagenet"
-    return RECIPE_OF_MODEL.get(model)
-
-
-def resolved(raw: DictConfig) -> dict[str, Any]:
-    try:
-        content = {str(key): raw[key] for key in raw if key not in SCAFFOLDING}
-        return {
-            key: OmegaConf.to_container(value, resolve=True, throw_on_missing=True)
-            if OmegaConf.is_config(value)
-            else value
-            for key, value in content.items()
-        } | ({"out": str(raw.out)} if raw.get("out") is not None else {})
-    except MissingMandatoryValue as error:
-        raise UserError(f"{error.full_key} needs a value: add {error.full_key}=... to the command.") from error
-    except OmegaConfBaseException as error:
-        raise UserError(f"{error.full_key}: {str(error).splitlines()[0]}") from error

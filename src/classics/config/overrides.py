@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -13,6 +13,8 @@ from hydra.errors import HydraException
 from classics.errors import UserError
 
 MAX_RUNS = 10_000
+MAX_NESTING = 20
+OPEN_KEYS = ("trainer.", "callbacks.", "logger._target_")
 QUOTES = "'\""
 PATH_KEYS = ("out", "weights", "data.root", "images", "image", "bits", "eval.photo")
 LENGTHS = {"steps", "epochs"}
@@ -36,7 +38,7 @@ def layered(*layers: Overrides) -> Overrides:
     """Merge overrides so that later ones win. `steps` and `epochs` both give the length, so each replaces the other."""
     merged: Overrides = {}
     for layer in layers:
-        replaced = LENGTHS if LENGTHS & layer.keys() else set()
+        replaced = LENGTHS if any(value_of(layer[key]) != "null" for key in LENGTHS & layer.keys()) else set()
         merged = {key: word for key, word in merged.items() if key not in replaced} | layer
     return merged
 
@@ -46,12 +48,16 @@ def quoted(text: str) -> str:
 
 
 def expand(words: Sequence[str]) -> list[Overrides]:
-    """Every combination, in the order of Hydra's basic sweeper."""
+    """Return every combination, in the order of Hydra's basic sweeper."""
+    if keyed(word for word in words if value_of(word) != "null").keys() >= LENGTHS:
+        raise UserError("steps= and epochs= both give the length of the run. Give one of them.")
     parser = OverridesParser.create()
     parsed = []
     for word in words:
+        if _nesting(word) > MAX_NESTING:
+            raise UserError(f"The override of {key_of(word)[:80]} is nested deeper than the limit of {MAX_NESTING}.")
         try:
-            parsed.append(parser.parse_override(_with_quoted_path(word)))
+            parsed.append(parser.parse_override(_with_quoted_path(_adding_if_open(word))))
         except HydraException as error:
             reason = str(error).splitlines()[0]
             raise UserError(f"'{word}' is not an override of the form key=value ({reason}).") from error
@@ -64,8 +70,18 @@ def expand(words: Sequence[str]) -> list[Overrides]:
     return [keyed(combination) for combination in BasicSweeper.split_arguments(parsed, None)[0]]
 
 
+def _nesting(word: str) -> int:
+    depths = accumulate((letter in "[{(") - (letter in "]})") for letter in word)
+    return key_of(word).count(".") + max(depths, default=0)
+
+
+def _adding_if_open(word: str) -> str:
+    """Under these keys anything may be set, so Hydra's + for a new key is optional."""
+    return f"++{word.lstrip('+')}" if word.lstrip("+").startswith(OPEN_KEYS) else word
+
+
 def _with_quoted_path(word: str) -> str:
-    """Paths hold characters that the grammar reserves. Only a list of existing paths is a sweep."""
+    """Quote a path, which may hold characters that the grammar reserves. Only a list of existing paths is a sweep."""
     key, _, value = word.partition("=")
     if key not in PATH_KEYS or value in ("", "null") or value[0] in QUOTES:
         return word

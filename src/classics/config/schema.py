@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from classics.data.settings import Augment, Side, Views
-from classics.schema import Budget, Schema
+from classics.schema import Budget, Schema, checked
 
 Accelerator = Literal["auto", "cpu", "cuda"]
 Precision = Literal["auto", "bf16", "fp16", "fp32"]
@@ -13,6 +13,7 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Weights = str | Annotated[list[str], Field(min_length=1, max_length=64)] | None  # a list is an ensemble
 MAX_STEPS = 100_000_000
 Spec = dict[str, Any]  # a `_target_` and its arguments
+SPECS = ("model", "data", "task", "optimizer", "schedule")  # the keys that hold one
 
 
 class Machine(Schema):
@@ -23,6 +24,7 @@ class Machine(Schema):
     micro_batch: PositiveInt | None
     threads: PositiveInt | None
     compile: Literal["auto"] | bool
+    fastpath: bool = True
     checkpoint_seconds: NonNegativeFloat
 
     @property
@@ -49,15 +51,17 @@ class Evaluation(Views):
         return Views(**self.model_dump(include=set(Views.model_fields)))
 
 
-class Logger(Schema):
-    name: Literal["none", "wandb"]
+class Wandb(Schema):
+    """The keys of `logger=wandb`."""
+
+    name: Literal["wandb"]
     project: str | None = None
     entity: str | None = None
     mode: Literal["online", "offline"] | None = None
 
 
 class Origin(Schema):
-    """Why the run was made. `changes` holds what the user's overrides did to the recipe."""
+    """The command that first made the run. `changes` holds what its overrides did to the recipe."""
 
     command: str = ""
     experiment: str | None = None
@@ -85,12 +89,26 @@ class Config(Schema):
     eval: Evaluation
     measure: list[str]
     machine: Machine
-    logger: Logger
+    logger: Spec
+    callbacks: dict[str, Spec | None] = {}
+    trainer: dict[str, Any] = {}  # further arguments of Lightning's Trainer
+    debug: bool = False
     departures: dict[str, str] = {}
     origin: Origin = Origin()
     fingerprint: dict[str, str] = {}
     out: str = Field("runs", exclude=True)
     jobs: PositiveInt | None = Field(None, exclude=True)
+    # For planning only:
+    given: set[str] = Field(set(), exclude=True)  # the keys that the command, an experiment or the user's recipe set
+    typed: set[str] = Field(set(), exclude=True)  # those of them that are the user's own
+    idle: dict[str, str] = Field({}, exclude=True)  # keys that have no effect on this run, with the reason
+    usual_model: Spec = Field({}, exclude=True)  # as it would be without the user's overrides
+    earlier: list["Config"] = Field([], exclude=True)  # the runs of the same sweep whose weights it takes
+
+    @property
+    def wandb(self) -> Wandb | None:
+        is_chosen = self.logger.get("name") == "wandb" and not self.logger.get("_target_")
+        return checked(Wandb, self.logger, "logger") if is_chosen else None
 
     @property
     def trains(self) -> bool:

@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from classics.data.images import Contents, Images
-from classics.data.io.download import Remote, damaged, fetch
+from classics.data.io.download import Remote, damaged
 from classics.data.split import Split
 from classics.files import replacing
 
@@ -36,7 +36,7 @@ class CIFAR10(Images):
     def read(self) -> Contents:
         paths = [self.root / FOLDER / name for name in BATCHES]
         if not all(path.exists() for path in paths):
-            _unpack(fetch(ARCHIVE, self.root, self.mirrors), self.root)
+            _unpack(self.download(ARCHIVE), self.root)
         *train, test = map(_read_batch, paths)
         images = np.concatenate([batch.images for batch in train])
         return Contents(Split(images, np.concatenate([batch.labels for batch in train])), test, CLASSES)

@@ -20,5 +20,8 @@ class Digits(Images):
         whole = Split(pixels[:, None], digits.target.astype(np.uint8))
         return Contents(whole[:-TEST_IMAGES], whole[-TEST_IMAGES:], CLASSES)
 
+    def idle_arguments(self) -> dict[str, str]:
+        return super().idle_arguments() | {"root": "the digits come with scikit-learn. For photos, add data=folder"}
+
     def is_official(self) -> bool:
         return True

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.io import loadmat
 
 from classics.data.images import Contents, Images
-from classics.data.io.download import Remote, damaged, fetch
+from classics.data.io.download import Remote, damaged
 from classics.data.split import Split
 
 MIRRORS = ("https://cs.nyu.edu/home/people/in_memoriam/roweis/data", "https://cs.nyu.edu/~roweis/data")
@@ -44,7 +44,7 @@ class Frey(Images):
     def read(self) -> Contents:
         path = self.root / FILE.name
         if not path.exists():
-            fetch(FILE, self.root, self.mirrors)
+            self.download(FILE)
         try:
             frames = _frames(path.read_bytes())
         except ValueError as error:

@@ -78,7 +78,7 @@ def _folder_ids(files: Listing) -> list[str | None]:
 def _photos(files: Listing, order: np.ndarray, labels: np.ndarray) -> Photos:
     if (labels < 0).any():
         raise UserError(f"{files.path(int(labels.argmin()))} has no label, or that of a class which train lacks.")
-    return Photos(files, order, labels[order], upright=False, verified=False)  # all published results ignore EXIF
+    return Photos(files, order, labels[order], upright=False)  # all published results ignore EXIF
 
 
 def _published_ids(root: Path) -> dict[str, str]:

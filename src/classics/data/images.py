@@ -1,7 +1,4 @@
-"""What every data set has: its splits and subsets, their order, and their batches.
-
-A training batch and its augmentation depend on (seed, step) alone. Each rank takes its own slice of
-that batch, so the number of devices changes nothing and a resumed run sees what it would have seen.
+"""The base of our LightningDataModules: a set's splits, its subsets, its preprocessing and its loaders.
 
 The recipe, not the set, decides where images are kept. One that only pads and mirrors has them on the device
 as uint8, photos as thumbnails. One that crops has them decoded as they are needed.
@@ -9,31 +6,36 @@ as uint8, photos as thumbnails. One that crops has them decoded as they are need
 
 import math
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import count, islice
+from functools import cached_property, partial
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 import platformdirs
 import torch
 from lightning import LightningDataModule
+from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor
 
 from classics.data.io import prepared, streamed
+from classics.data.io.download import Remote, fetch
+from classics.data.io.listing import holds_classes
 from classics.data.io.photos import Photos
+from classics.data.leaks import Seen
+from classics.data.loaders import EvaluationLoader, TrainingLoader
 from classics.data.settings import Augment, Views
-from classics.data.split import EPOCH, PIXELS, Examples, Split, balanced_order, subset_size
-from classics.data.transforms.augment import Normalisation, crop_and_mirror
+from classics.data.split import PIXELS, Examples, Split, balanced_order, stratified_order, subset_size
+from classics.data.training_batches import CPU, Batch, TrainingBatches, on_device, thresholds
+from classics.data.transforms.augment import Normalisation
 from classics.data.transforms.colour import Colours
+from classics.errors import UserError
 
-Batch = tuple[Tensor, Tensor]
-CPU = torch.device("cpu")
 THUMBNAIL, CROP = 32, 224  # the sides of photos for a recipe that names none
 COLOUR_IMAGES, COLOUR_SIDE = 512, 64  # the sample behind the colour statistics of a set that is not in memory
-PREPARED_SIDE = 320  # the short side of a prepared copy, for a recipe that names no scale
+MONITORED_SHARE = 0.1  # held out if a callback watches a validation metric and `val_size` is not set
 
 
 def data_folder() -> Path:
@@ -46,10 +48,16 @@ class Contents:
     test: Examples
     classes: tuple[str, ...]
     notes: Sequence[str] = ()  # what the user should know about them
+    leaks: Sequence[str] = ()  # a sentence for each test image that was left out because it is trained on too
+    trained_on_test: int = 0  # test images that the weights were trained on, and that the user asked to test
 
 
 class Images(LightningDataModule):
-    """A subclass says how to `read` its contents."""
+    """A labelled set of images. A subclass says how to `read` it.
+
+    `val_size` images are held out of the training set for validation, alike for every seed. The test set is never
+    used for that. `steps` is the recipe's length, for `Trainer(max_steps=data.steps)`.
+    """
 
     default_mirrors: ClassVar[Sequence[str]] = ()
 
@@ -68,27 +76,57 @@ class Images(LightningDataModule):
         image_size: int | None = None,
         augment: Augment | None = None,
         views: Views | None = None,
+        val_size: int | float | None = None,
     ) -> None:
         super().__init__()
         self.root, self.has_own_root = Path(root).expanduser() if root else data_folder(), bool(root)
         self.mirrors = self.default_mirrors if mirrors is None else mirrors
-        self.train_size, self.test_size, self.holdout, self.prepared = train_size, test_size, holdout, prepared
-        self.seed, self.batch_size, self.micro_batch = seed, batch_size, micro_batch
-        self.steps = range(steps)  # a resumed run narrows this
+        self.train_size, self.val_size, self.test_size = train_size, val_size, test_size
+        self.holdout, self.prepared = holdout, prepared
+        self.seed, self.steps, self.batch_size, self.micro_batch = seed, steps, batch_size, micro_batch
         self.image_size, self.augment, self.views = image_size, augment or Augment(), views or Views()
         self.streams = bool(self.augment.crop or self.views.crops)
+        self.seen = Seen()  # the photos that the weights in use were trained on
+        self.evaluation_batch_size: int | None = None
+        self.tests_on_train = False  # whether the test also scores as many training images
+        self.steps_per_call: int | None = None  # if set, the training loader yields `Steps`
+        self._follows_task = augment is None
+
+    # What the set holds
 
     def read(self) -> Contents:
-        """The whole set, downloaded if need be."""
+        """Return the whole set, downloaded if need be."""
         raise NotImplementedError
+
+    def download(self, remote: Remote, subfolder: str = "") -> Path:
+        """Return a file of this set, fetched if need be, but never into a folder of the user's photos."""
+        folder = self.root / subfolder
+        if self.has_own_root and not (folder / remote.name).exists() and holds_classes(self.root):
+            raise UserError(
+                f"data.root={self.root} holds photos and no {type(self).__name__}. To use them, add data=folder. "
+                f"To download {type(self).__name__}, give a folder of its own."
+            )
+        return fetch(remote, folder, self.mirrors)
 
     def is_official(self) -> bool:
         """Whether the content is the publisher's."""
-        raise NotImplementedError
+        return False
+
+    def idle_arguments(self) -> dict[str, str]:
+        """Return the arguments that have no effect on this set, each with the reason."""
+        idle = {"holdout": "this set has a test split of its own"}
+        if not self.default_mirrors:
+            idle["mirrors"] = "this set is not downloaded"
+        if not (self.augment.crop and isinstance(self.whole.train, Photos)):
+            idle["prepared"] = "only photos that are cropped for training have a prepared copy"
+        return idle
 
     @cached_property
     def whole(self) -> Contents:
-        return self.read()
+        contents = self.read()
+        test, notes = self.seen.without(contents.test, keep=self.holdout == 1)
+        trained_on = self.seen.count(test)
+        return replace(contents, test=test, notes=[*contents.notes, *notes], trained_on_test=trained_on)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -99,7 +137,7 @@ class Images(LightningDataModule):
         whole, numbers = self.whole, {name: number for number, name in enumerate(classes)}
         labels = np.array([numbers.get(name, -1) for name in whole.classes])[whole.test.labels]
         if classes != whole.classes and isinstance(whole.test, Photos) and (labels >= 0).all():
-            self.whole = Contents(whole.test[:0], replace(whole.test, labels=labels), classes, whole.notes)
+            self.whole = replace(whole, train=whole.test[:0], test=replace(whole.test, labels=labels), classes=classes)
 
     @property
     def digest(self) -> dict[str, str]:
@@ -113,26 +151,47 @@ class Images(LightningDataModule):
         side = self.image_size or (own[1] if own else CROP if self.streams else THUMBNAIL)
         return 3, side, side
 
+    # Splits and subsets
+
     @property
     def sizes(self) -> tuple[int, int]:
         """How many training and test examples are used."""
         tests = len(self.whole.test)
         return (
-            subset_size("data.train_size", self.train_size, len(self.whole.train)),
+            subset_size("data.train_size", self.train_size, len(self.whole.train) - self.validation_size),
             tests and subset_size("data.test_size", self.test_size and min(self.test_size, tests), tests),
         )
+
+    @property
+    def validation_size(self) -> int:
+        size = 0 if self.val_size is None else subset_size("data.val_size", self.val_size, len(self.whole.train))
+        if size == len(self.whole.train) > 0:
+            raise UserError(f"data.val_size={self.val_size} leaves no image to train on.")
+        return size
 
     @cached_property
     def train(self) -> Examples:
         train, size = self.whole.train, self.sizes[0]
+        if self.validation_size:
+            train = train[np.sort(stratified_order(train.labels)[self.validation_size :])]
         return train if size == len(train) else train[np.sort(balanced_order(train.labels, self.seed)[:size])]
+
+    @cached_property
+    def val(self) -> Examples:
+        return self.as_tested(self.whole.train[stratified_order(self.whole.train.labels)[: self.validation_size]])
 
     @cached_property
     def test(self) -> Examples:
         return self.as_tested(self.whole.test[: self.sizes[1]])
 
+    def train_sample(self, size: int) -> Examples:
+        """Return the first training images, to be scored as test images are."""
+        return self.as_tested(self.train[:size])
+
+    # Preprocessing
+
     def as_tested(self, examples: Examples) -> Examples:
-        return examples if self.streams else self.as_scored(self.in_memory(examples))
+        return examples if self.streams else self.binarised(self.in_memory(examples))
 
     @cached_property
     def resident(self) -> Split:
@@ -143,6 +202,12 @@ class Images(LightningDataModule):
             return examples
         return prepared.thumbnails(examples, self.image_shape[1])
 
+    def binarised(self, split: Split) -> Split:
+        """Draw binary pixels, if the recipe has them. The draw is fixed, so all runs are scored on the same images."""
+        if self.augment.pixels != "binary":
+            return split
+        return Split((split.images > thresholds(split.images.shape, [PIXELS])) * np.uint8(255), split.labels)
+
     @cached_property
     def colours(self) -> Colours:
         if not self.augment.crop:
@@ -152,7 +217,7 @@ class Images(LightningDataModule):
 
     @cached_property
     def normalisation(self) -> Normalisation:
-        """From the images trained on. Trained weights replace it with their own."""
+        """Computed from the images trained on. Trained weights replace it with their own."""
         match self.augment.pixels:
             case "grey" | "binary":
                 return Normalisation(torch.zeros(()), torch.ones(()))
@@ -163,55 +228,23 @@ class Images(LightningDataModule):
         mean = self.resident.images.sum(0, dtype=np.uint32) / (255 * len(self.train))
         return Normalisation(torch.from_numpy(mean).float(), torch.ones(()))
 
-    def train_batches(self, device: torch.device = CPU, rank: int = 0, world: int = 1) -> Iterator[Batch]:
-        """This rank's augmented micro-batches for `self.steps`."""
-        if not self.steps:
-            return
-        if self.augment.crop:
-            train, side = self.train, self.image_shape[1]
-            if self.prepared and isinstance(train, Photos):
-                train = prepared.smaller_jpegs(train, max(self.augment.scale or [PREPARED_SIDE]))
-            settings = side, self.augment, self.colours, self.normalisation, self.seed, device
-            yield from streamed.train_batches(train, self._parts(CPU, rank, world), *settings)
-            return
-        images, labels = _on_device(self.resident, device)
-        normalise = self.normalisation.to(device)
-        for _, _, part in self._parts(device, rank, world):
-            index, top, left, mirrored = part.unbind(1)
-            batch = normalise(images.index_select(0, index))
-            yield crop_and_mirror(batch, self.augment.pad, top, left, mirrored), labels[index]
+    # Batches
 
-    def train_strides(self, stride: int, device: torch.device = CPU, rank: int = 0, world: int = 1) -> Iterator[Batch]:
-        """This rank's flat images and their indices for up to `stride` steps: (steps, micro-batches, N, ...)."""
-        resampled = self.augment.pixels == "binary" and self.augment.resample
-        images = _on_device(self.resident if resampled else self.as_scored(self.resident), device)[0].flatten(1)
-        draws = self._draws(device)
-        for start in self.steps[::stride]:
-            indices = torch.stack(list(islice(draws, min(stride, self.steps.stop - start))))[..., 0]
-            share = indices.chunk(world, 1)[rank]
-            share = share.reshape(len(share), -1, min(share.shape[1], self.micro_batch or share.shape[1]))
-            batch = images.index_select(0, share.flatten()).view(*share.shape, -1)
-            if resampled:
-                thresholds = torch.from_numpy(_thresholds(batch.shape, [self.seed, PIXELS, start, rank]))
-                yield (batch > thresholds.to(device)).float(), share
-            else:
-                yield batch.float().div_(255), share
-
-    def as_scored(self, split: Split) -> Split:
-        """Binary pixels are drawn once, alike for every seed, so that all runs are scored on the same images."""
-        if self.augment.pixels != "binary":
-            return split
-        return Split((split.images > _thresholds(split.images.shape, [PIXELS])) * np.uint8(255), split.labels)
+    def train_batches(
+        self, device: torch.device = CPU, rank: int = 0, world: int = 1, first_step: int = 0
+    ) -> Iterator[Batch]:
+        """Yield a rank's augmented micro-batches, up to the recipe's last step."""
+        return TrainingBatches(self, range(first_step, self.steps), self.micro_batch, device, rank, world).one_by_one()
 
     def unaltered_batches(
         self, split: Examples, device: torch.device = CPU, size: int | None = None
     ) -> Iterator[Batch]:
-        """One view of each image."""
+        """Yield one view of each image, without augmentation."""
         if self.streams:
             batches = self.view_batches(split, device, size, self.views.single())
             yield from ((groups[0][0], labels) for groups, labels in batches)
             return
-        images, labels = _on_device(self.in_memory(split), device)
+        images, labels = on_device(self.in_memory(split), device)
         normalise = self.normalisation.to(device)
         size = size or self.micro_batch or self.batch_size
         for start in range(0, len(split), size):
@@ -220,52 +253,90 @@ class Images(LightningDataModule):
     def view_batches(
         self, split: Examples, device: torch.device = CPU, size: int | None = None, views: Views | None = None
     ) -> Iterator[tuple[list[Tensor], Tensor]]:
-        """All the views of the test protocol, in groups of shape (views, images, 3, H, W)."""
+        """Yield all the views of the test protocol, in groups of shape (views, images, 3, H, W)."""
         settings = self.image_shape[1], views or self.views, self.normalisation, size, device
         for indices, groups in streamed.view_batches(split.picture, len(split), *settings):
             yield groups, torch.from_numpy(split.labels[indices]).to(device).long()
 
-    def train_dataloader(self) -> Iterator[Batch]:
+    # Lightning's hooks
+
+    @property
+    def for_trainer(self) -> LightningDataModule:
+        return self
+
+    def prepare_data(self) -> None:
+        _ = self.whole
+
+    def setup(self, stage: str) -> None:
+        if not self.trainer:
+            return
+        usual_pixels = getattr(self.trainer.lightning_module, "pixels", [None])[0]
+        if self._follows_task and usual_pixels != self.augment.pixels:
+            self.augment = Augment(pixels=usual_pixels)
+            self._forget("test", "val", "normalisation")
+        watched = (str(getattr(each, "monitor", "")) for each in getattr(self.trainer, "callbacks", ()))
+        if stage == "fit" and self.val_size is None and any(name.startswith("val") for name in watched):
+            rank_zero_info("A callback watches validation, so a tenth of the training images is held out for it.")
+            self.val_size = MONITORED_SHARE
+            self._forget("train", "val", "resident")
+
+    def train_dataloader(self) -> TrainingLoader:
+        """One iteration is an epoch, rounded up to whole batches. The next iteration is the next epoch."""
+        trainer, (device, rank, world) = self.trainer, self._place()
+        if self.batch_size % world:
+            raise UserError(f"batch_size={self.batch_size} is the total, and does not divide among {world} devices.")
+        at_once = self.steps_per_call or int(hasattr(trainer and trainer.lightning_module, "needs_indices"))
+        accumulates = self.steps_per_call or not trainer or trainer.accumulate_grad_batches > 1
+        micro_batch = self.micro_batch if accumulates else None
+        steps_per_epoch = math.ceil(len(self.train) / self.batch_size)
+
+        def open_stream() -> Iterator[Any]:
+            steps = range(trainer.global_step if trainer else 0, self.steps if self.steps_per_call else sys.maxsize)
+            batches = TrainingBatches(self, steps, micro_batch, device, rank, world)
+            return batches.several_steps(at_once) if at_once else batches.one_by_one()
+
+        if at_once:
+            return TrainingLoader(open_stream, math.ceil(steps_per_epoch / at_once))
+        share = self.batch_size // world
+        return TrainingLoader(open_stream, steps_per_epoch * math.ceil(share / (micro_batch or share)))
+
+    def val_dataloader(self) -> Any:
+        """Without `val_size`, `fit` does not validate, and `validate` scores training images, as `train/NAME`."""
+        if self.validation_size:
+            return self.evaluation_loader("val", self.val)
+        if self.trainer and self.trainer.state.fn == "fit":
+            return []
+        return self.evaluation_loader("train", self.train_sample(len(self.test)))
+
+    def test_dataloader(self) -> Any:
+        """Several views of each image, if the test protocol has them and the module is one of our classifiers."""
+        views, module = self.views, self.trainer and self.trainer.lightning_module
+        has_several = views.crops not in (None, 1, "whole") or (self.streams and len(views.scales or ()) > 1)
+        all_views = has_several and getattr(module, "classifies", False)
+        test = self.evaluation_loader("test", self.test, all_views)
+        if not self.tests_on_train:
+            return test
+        return [test, self.evaluation_loader("train", self.train_sample(len(self.test)), all_views)]
+
+    def predict_dataloader(self) -> EvaluationLoader:
+        return self.evaluation_loader("test", self.test)
+
+    def evaluation_loader(self, name: str, split: Examples, all_views: bool = False) -> EvaluationLoader:
+        device, rank, world = self._place()
+        share, size = split[rank::world], self.evaluation_batch_size
+        if self.streams:
+            views = self.views if all_views else self.views.single()
+            per_batch = streamed.images_per_batch(views, self.image_shape[1], size, device)
+        else:
+            per_batch = size or self.micro_batch or self.batch_size
+        batches: Any = self.view_batches if all_views else self.unaltered_batches
+        return EvaluationLoader(name, partial(batches, share, device, size), math.ceil(len(share) / per_batch))
+
+    def _place(self) -> tuple[torch.device, int, int]:
+        """Return this process's device and rank, and the number of ranks."""
         trainer = self.trainer
-        where = (trainer.strategy.root_device, trainer.global_rank, trainer.world_size) if trainer else (CPU, 0, 1)
-        stride = getattr(trainer.lightning_module, "stride", None) if trainer else None
-        return self.train_strides(stride, *where) if stride else self.train_batches(*where)
+        return (trainer.strategy.root_device, trainer.global_rank, trainer.world_size) if trainer else (CPU, 0, 1)
 
-    def test_dataloader(self) -> Iterator[Batch]:
-        return self.unaltered_batches(self.test)
-
-    def _parts(self, device: torch.device, rank: int, world: int) -> Iterator[streamed.Part]:
-        for step, draws in zip(self.steps, self._draws(device), strict=False):
-            share = draws.chunk(world)[rank]
-            size = self.micro_batch or len(share)
-            for start in range(0, len(share), size):
-                yield step, rank * len(share) + start, share[start : start + size]
-
-    def _draws(self, device: torch.device) -> Iterator[Tensor]:
-        """For each step, one row per example: its index, crop corner and mirroring.
-
-        Epochs follow each other without a gap. One epoch's draws reach the device in one copy.
-        """
-        size = len(self.train)
-        first_epoch, skip = divmod(self.steps.start * self.batch_size, size)
-        waiting = torch.empty(0, 4, dtype=torch.int64, device=device)
-        for epoch in count(first_epoch):
-            random = np.random.default_rng([self.seed, EPOCH, epoch])
-            order = random.permutation(size)
-            corners = random.integers(2 * self.augment.pad + 1, size=(size, 2))
-            table = np.column_stack([order, corners, random.integers(1 + self.augment.mirror, size=size)])
-            waiting = torch.cat([waiting, torch.from_numpy(table[skip:]).to(device)])
-            skip = 0
-            while len(waiting) >= self.batch_size:
-                yield waiting[: self.batch_size]
-                waiting = waiting[self.batch_size :]
-
-
-def _thresholds(shape: Sequence[int], seed: list[int]) -> np.ndarray:
-    """Random bytes. A grey value exceeds its own with probability value / 256."""
-    size = math.prod(shape)
-    return np.random.PCG64(seed).random_raw(size // 8 + 1).view(np.uint8)[:size].reshape(shape)
-
-
-def _on_device(split: Split, device: torch.device) -> Batch:
-    return torch.from_numpy(split.images).to(device), torch.from_numpy(split.labels).to(device).long()
+    def _forget(self, *cached: str) -> None:
+        for name in cached:
+            vars(self).pop(name, None)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from classics.data.images import Contents, Images
-from classics.data.io.download import Remote, damaged, fetch
+from classics.data.io.download import Remote, damaged
 from classics.data.split import Split
 from classics.files import replacing
 
@@ -42,7 +42,7 @@ class MNIST(Images):
     def _unpacked(self, remote: Remote) -> Path:
         path = self.root / "MNIST/raw" / remote.name.removesuffix(".gz")
         if not path.exists():
-            archive = fetch(remote, path.parent, self.mirrors)
+            archive = self.download(remote, "MNIST/raw")
             with replacing(path) as file:
                 file.write(gzip.decompress(archive.read_bytes()))
         return path

@@ -11,7 +11,7 @@ from PIL import Image
 from classics.data.io.picture import Picture
 from classics.errors import UserError
 
-SUBSET, EPOCH, PIXELS, CROPS = range(4)  # separate random streams under one seed
+SUBSET, EPOCH, PIXELS, CROPS, VALIDATION = range(5)  # separate random streams under one seed
 
 
 class Examples(Protocol):
@@ -49,7 +49,7 @@ class Split:
 
 
 def turns(labels: np.ndarray) -> np.ndarray:
-    """For each example, how many of its class come before it."""
+    """Return, for each example, how many of its class come before it."""
     by_class = np.argsort(labels, kind="stable")
     found = np.empty(len(labels), dtype=int)
     found[by_class] = np.arange(len(labels)) - np.searchsorted(labels[by_class], labels[by_class])
@@ -57,15 +57,24 @@ def turns(labels: np.ndarray) -> np.ndarray:
 
 
 def balanced_order(labels: np.ndarray, seed: int) -> np.ndarray:
-    """An order in which every prefix is as class-balanced as the labels allow."""
+    """Return an order in which every prefix is as class-balanced as the labels allow."""
     shuffled = np.random.default_rng([seed, SUBSET]).permutation(len(labels))
     return shuffled[np.argsort(turns(labels[shuffled]), kind="stable")]
 
 
+def stratified_order(labels: np.ndarray) -> np.ndarray:
+    """Return a fixed order in which every prefix has about the same share of each class."""
+    shuffled = np.random.default_rng([VALIDATION]).permutation(len(labels))
+    share = (turns(labels[shuffled]) + 0.5) / np.bincount(labels)[labels[shuffled]]
+    return shuffled[np.argsort(share, kind="stable")]
+
+
 def subset_size(key: str, wanted: int | float | None, available: int) -> int:
-    """A count, or a share if it is a decimal number up to 1.0."""
+    """Return the number of images that `wanted` means: a count, or a share if it is a decimal number up to 1.0."""
     if wanted is None:
         return available
+    if wanted == 1 and isinstance(wanted, int) and key != "data.test_size":
+        raise UserError(f"{key}=1 could mean one image or all of them. For all, write {key}=1.0.")
     size = round(wanted * available) if isinstance(wanted, float) and 0 < wanted <= 1 else wanted
     if not 1 <= size <= available or size != int(size):
         raise UserError(f"{key}={wanted} is out of range. Choose a whole number from 1 to {available}.")

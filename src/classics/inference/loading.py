@@ -4,26 +4,30 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from pydantic import PositiveInt
 
+from classics import fastpath
 from classics.config.schema import Accelerator, Precision, Spec, Weights
 from classics.machine import hardware
+from classics.models.registry import is_ours
 from classics.schema import Schema
 from classics.weights import nets
 from classics.weights.sources import open_source
 from classics.weights.trained import Trained
-from classics.weights.trust import is_ours, model_of
+from classics.weights.trust import model_of
 
 
 class Hardware(Schema):
     accelerator: Accelerator
-    precision: Precision = "fp32"
-    devices: PositiveInt = 1
+    fastpath: bool
 
     def device(self, index: int = 0) -> torch.device:
-        hardware.check_gpus(self.accelerator, self.devices)
+        hardware.check_gpus(self.accelerator, index + 1)
         on_gpu = self.accelerator != "cpu" and hardware.gpus()
         return torch.device("cuda", index) if on_gpu else torch.device("cpu")
+
+
+class MixedHardware(Hardware):
+    precision: Precision
 
     @property
     def arithmetic(self) -> str:
@@ -31,6 +35,8 @@ class Hardware(Schema):
 
 
 class Use(Schema):
+    """The keys that all these commands have."""
+
     weights: Weights
     model: Spec
     machine: Hardware
@@ -40,6 +46,8 @@ class Use(Schema):
 
 
 def ready(sources: Sequence[Trained], use: Use, image_shape: tuple[int, ...] | None = None) -> Any:
+    """Return the net of `sources`, in eval mode and in its fastest form."""
+    fastpath.enabled = use.machine.fastpath
     net = nets.restored(sources, use.model, image_shape).eval().requires_grad_(False)
     if is_ours(model := model_of(sources[0], use.model)):
         nets.lay_out(net, torch.channels_last)

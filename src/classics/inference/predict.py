@@ -17,7 +17,7 @@ from classics.data.settings import Side, Views
 from classics.data.transforms.augment import Normalisation
 from classics.data.transforms.colour import LUMA
 from classics.errors import UserError
-from classics.inference.loading import Use, ready
+from classics.inference.loading import MixedHardware, Use, ready
 from classics.machine import hardware
 from classics.models.ensemble import over_views
 from classics.weights import nets
@@ -32,6 +32,7 @@ class Prediction(Use):
     image_size: Side | None
     batch_size: PositiveInt | None
     eval: Views
+    machine: MixedHardware
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Predictor:
         self.trained = trained = sources[0]
         if trained.task != "classifier":
             raise UserError(f"{trained.name} holds no classifier. Try `classics sample`.")
+        if trained.data == "custom":
+            raise UserError(f"{trained.name} was trained on a data module whose preprocessing it does not know.")
         channels, own_side, width = trained.image_shape
         self.side = config.image_size or own_side
         if width != own_side or (self.side != own_side and not trained.views):
@@ -61,7 +64,8 @@ class Predictor:
         self.views = brought_views(
             config.eval, trained.views or {"crops": 1, "scales": [own_side]}, own_side, self.side
         )
-        self.views = self.views if config.eval.crops or config.eval.scales else self.views.single()
+        if not (config.eval.crops or config.eval.scales or config.eval.square):
+            self.views = self.views.single()
         self.device, shape = config.machine.device(), (channels, self.side, self.side)
         net = ready(sources, config, shape)
         nets.check_dense(net, self.views, shape)
@@ -80,7 +84,7 @@ class Predictor:
         self.paths += [str(path / Path(files.path(index)).relative_to(files.root)) for index in range(len(files))]
 
     def answers(self) -> Iterator[Answer]:
-        """In the order of the paths. A damaged file gets an answer that says so, and the others go on."""
+        """Yield an answer for each path, in order. A damaged file gets an answer that says so, and the others go on."""
         faults: dict[int, str] = {}
 
         def picture(index: int) -> Picture:
@@ -94,7 +98,7 @@ class Predictor:
         normalisation = Normalisation(trained.mean, trained.std)
         settings = self.side, self.views, normalisation, self.config.batch_size, self.device, stand_in
         luma = torch.tensor(LUMA, device=self.device).view(3, 1, 1)
-        with torch.no_grad(), hardware.autocast(self.device.type, self.config.machine.arithmetic):
+        with torch.no_grad(), hardware.arithmetic(self.device.type, self.config.machine.arithmetic):
             for indices, groups in streamed.view_batches(picture, len(self.paths), *settings):
                 groups = [(each * luma).sum(2, keepdim=True) for each in groups] if is_grey else groups
                 best = over_views(self.net, groups).exp().topk(min(self.config.top, len(trained.classes)))

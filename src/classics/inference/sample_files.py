@@ -40,7 +40,7 @@ def file_of(folder: Path, index: int) -> Path:
 
 
 def read(folder: Path, indices: range) -> Tensor:
-    """Drawn images as (N, C, H, W) uint8."""
+    """Read sampled images as (N, C, H, W) uint8."""
     files = (Image.open(file_of(folder, index)) for index in indices)
     return torch.from_numpy(np.stack([np.atleast_3d(np.asarray(file)) for file in files])).permute(0, 3, 1, 2)
 
@@ -54,13 +54,14 @@ def write(
     world: int = 1,
     advance: Callable[[float], object] = lambda _images: None,
 ) -> None:
+    """Sample this rank's share of the images that `folder` lacks."""
     device = next(net.parameters()).device
     size = max(1, PIXELS_AT_ONCE[device.type] // math.prod(image_shape[1:])) if isinstance(net, DDPM) else CODES_AT_ONCE
     folder.mkdir(parents=True, exist_ok=True)
     for indices in list(chunks(settings.count, 1 << size.bit_length() - 1))[rank::world]:
         if all(file_of(folder, index).exists() for index in indices):
             continue
-        with torch.no_grad():
+        with torch.no_grad(), hardware.arithmetic(device.type, settings.precision):
             images = _images(net.eval(), settings, indices, device, advance).view(-1, *image_shape)
         for index, image in zip(indices, as_bytes(images), strict=True):
             with replacing(file_of(folder, index), durable=False) as file:
@@ -70,7 +71,7 @@ def write(
 def _images(
     net: Any, settings: Settings, indices: range, device: torch.device, advance: Callable[[float], object]
 ) -> Tensor:
-    """From 0 to 1. A VAE's are the decoder's means for codes from the prior."""
+    """Sample images, from 0 to 1. A VAE's are the decoder's means for codes from the prior."""
     blocks = range(indices.start // BLOCK, indices[-1] // BLOCK + 1)
     seeds = (np.random.SeedSequence([settings.seed, block]).generate_state(1)[0] for block in blocks)
     generators = [torch.Generator(device).manual_seed(int(seed)) for seed in seeds]
@@ -83,7 +84,6 @@ def _images(
         advance(len(indices))
         return net.decode(noise(net.latent)).mean
     x, stops = noise(*net.image_shape), net.process.stops(settings.steps)
-    with hardware.autocast(device.type, settings.precision):
-        for x, _ in net.denoise(x, stops, lambda _: noise(*net.image_shape), settings.sampler):  # noqa: B020
-            advance(len(x) / (len(stops) - 1))
+    for x, _ in net.denoise(x, stops, lambda _: noise(*net.image_shape), settings.sampler):  # noqa: B020
+        advance(len(x) / (len(stops) - 1))
     return (x.contiguous() + 1) / 2

@@ -4,6 +4,8 @@ import os
 import platform
 import shutil
 import sysconfig
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import joblib
@@ -23,7 +25,7 @@ def accelerator(machine: Machine) -> str:
 
 
 def gpus() -> list[str]:
-    """The visible GPUs, as CUDA_VISIBLE_DEVICES names them. Asking does not open a CUDA context."""
+    """Return the visible GPUs, as CUDA_VISIBLE_DEVICES names them. Asking does not open a CUDA context."""
     count = torch.cuda.device_count()
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
     return visible.split(",")[:count] if visible else [str(index) for index in range(count)]
@@ -44,7 +46,7 @@ def check(machine: Machine) -> None:
 
 
 def cores() -> int:
-    """Physical cores, within a container's quota and OMP_NUM_THREADS."""
+    """Count the physical cores, within a container's quota and OMP_NUM_THREADS."""
     available = joblib.cpu_count(only_physical_cores=True)
     limit = os.environ.get("OMP_NUM_THREADS", "")
     return max(1, min(available, int(limit))) if limit.isdigit() else available
@@ -67,6 +69,23 @@ def precision(wanted: Precision, device_type: str) -> str:
 
 def autocast(device_type: str, name: str) -> torch.autocast:
     return torch.autocast(device_type, None if name == "fp32" else DTYPES[name], enabled=name != "fp32")
+
+
+@contextmanager
+def arithmetic(device_type: str, name: str) -> Iterator[None]:
+    """Compute in the precision `name`, for testing or predicting. fp32 then means all of its bits, and not TF32."""
+    with autocast(device_type, name), full_fp32():
+        yield
+
+
+@contextmanager
+def full_fp32() -> Iterator[None]:
+    """Keep cuDNN from rounding the inputs of fp32 convolutions to TF32, as it does by default."""
+    allowed, torch.backends.cudnn.allow_tf32 = torch.backends.cudnn.allow_tf32, False
+    try:
+        yield
+    finally:
+        torch.backends.cudnn.allow_tf32 = allowed
 
 
 def has_compiler() -> bool:

@@ -9,10 +9,10 @@ from torch import nn
 
 from classics.analysis.counts import Counts, of_pass, parameters
 from classics.config.schema import Config
-from classics.data.images import Images
 from classics.data.transforms import crops
 from classics.machine import hardware
 from classics.tasks.task import Task
+from classics.training.build import Parts
 
 START_SECONDS = 6.0
 START_BYTES = 1.3e9
@@ -32,10 +32,17 @@ class Size:
     test_passes: float  # forward, for one test image
 
     @classmethod
-    def of(cls, task: Task, data: Images) -> "Size":
-        counted = of_pass(task.net, lambda: task.probe(task.net, torch.zeros(2, *data.image_shape)), 2)
+    def of(cls, parts: Parts) -> "Size":
+        """The work of a foreign LightningModule counts as nothing if it has no `forward` for images."""
+        data, net, task = parts.data, parts.net, parts.module if isinstance(parts.module, Task) else Task
+        try:
+            counted = of_pass(net, lambda: task.forward_pass(net, torch.zeros(2, *data.image_shape)), 2)
+        except Exception:
+            if task is not Task:
+                raise
+            counted = Counts()
         views = crops.count(data.views, data.image_shape[1]) if data.streams else 1
-        return cls(counted, parameters(task.net), task.cost, task.test_cost * views)
+        return cls(counted, parameters(net), task.cost, task.test_cost * views)
 
     @property
     def flops(self) -> float:
@@ -47,7 +54,7 @@ class Size:
         return 2 * self.counts.activations
 
     def seconds(self, config: Config, test_examples: int, other_passes: float) -> float:
-        """On one GPU, or on one core."""
+        """Estimate the run's time on one GPU, or on one core."""
         # The backward pass costs twice the forward one; the test curve adds a tenth of a forward pass.
         training = 3.1 * self.passes * self.flops * config.batch_size * config.steps
         testing = self.flops * (self.test_passes * test_examples + other_passes)

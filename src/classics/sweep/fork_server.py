@@ -1,7 +1,7 @@
 """A process that forks one run after another, so that a sweep loads torch and Lightning once for each core.
 
 It reads a request from stdin, forks, and answers with the exit code. That stdin is also the run's lifeline: the run
-saves and exits when it closes, even if the command was killed. A nursery computes nothing and starts no thread, so
+saves and exits when it closes, even if the command was killed. The server computes nothing and starts no thread, so
 it is safe to fork. For a GPU it loads nothing either, and the run sets up CUDA as a new process would.
 """
 
@@ -26,10 +26,10 @@ ENVIRONMENT = KEEP_FREED_MEMORY | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS"
 PRELOAD = "--preload"
 MAY_PRELOAD = sys.platform == "linux"  # macOS's own libraries do not survive a fork
 
-_idle: dict[bool, list["Nursery"]] = {False: [], True: []}
+_idle: dict[bool, list["ForkServer"]] = {False: [], True: []}
 
 
-class Nursery:
+class ForkServer:
     def __init__(self, preloaded: bool) -> None:
         self.preloaded = preloaded
         command = [sys.executable, "-m", "classics.sweep.worker", *[PRELOAD] * preloaded]
@@ -37,14 +37,14 @@ class Nursery:
         self.process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
     @classmethod
-    def idle(cls, preloaded: bool) -> "Nursery":
+    def idle(cls, preloaded: bool) -> "ForkServer":
         with suppress(IndexError):
             while True:
-                if (nursery := _idle[preloaded].pop()).process.poll() is None:
-                    return nursery
+                if (server := _idle[preloaded].pop()).process.poll() is None:
+                    return server
         return cls(preloaded)
 
-    def rest(self) -> None:
+    def release(self) -> None:
         _idle[self.preloaded].append(self)
 
     def start(self, environment: Mapping[str, str], log: Path) -> None:
@@ -53,7 +53,7 @@ class Nursery:
         self.process.stdin.flush()
 
     def exit_code(self, within: float) -> int | None:
-        """The run's, once it has ended. If the nursery itself has died, that one's."""
+        """Return the run's exit code once it has ended, or the server's if that has died."""
         if not select.select([self.process.stdout], [], [], within)[0]:
             return None
         return int(self.process.stdout.readline() or self.process.wait() or 1)
@@ -70,19 +70,19 @@ class Nursery:
 
 
 def warm_up() -> None:
-    """Let one load its libraries while the command loads its own."""
+    """Start a server now, so that it loads its libraries while the command loads its own."""
     if MAY_PRELOAD:
-        Nursery.idle(preloaded=True).rest()
+        ForkServer.idle(preloaded=True).release()
 
 
 @atexit.register
 def _close_idle() -> None:
-    for nursery in (*_idle[False], *_idle[True]):
-        nursery.close(within=0)
+    for server in (*_idle[False], *_idle[True]):
+        server.close(within=0)
 
 
 def serve() -> None:
-    """The nursery's own side. It returns only in a forked process, which is then set up as the request says."""
+    """Run the server. This returns only in a forked process, which is then set up as the request says."""
     for number in SIGNALS:  # those are for the run
         signal.signal(number, signal.SIG_IGN)
     answers = os.dup(1)

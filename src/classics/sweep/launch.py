@@ -18,6 +18,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 import psutil
+from filelock import FileLock
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
@@ -25,19 +26,28 @@ from hydra.types import HydraContext
 from omegaconf import DictConfig, open_dict
 
 from classics.config.compose import Composer
-from classics.config.overrides import Overrides, quoted
+from classics.config.overrides import Overrides, keyed, quoted
+from classics.errors import UserError
 from classics.machine import cluster, hardware
+from classics.sweep import idle_keys
 from classics.sweep.fork_server import MAY_PRELOAD
 from classics.sweep.supervisor import supervise
+from classics.sweep.worker import work
 from classics.training.job import Job
+from classics.training.stopping import NoStop
 
 
 class Sweep:
     def __init__(self, jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> None:
         """`overrides` are those of any one job; they choose and set up the launcher."""
         self.jobs, self.composer = jobs, composer
-        self.hydra = composer.raw(launcher_overrides(overrides))
+        recipe = jobs[0].config.recipe
+        self.hydra = composer.raw(keyed([f"recipe={recipe}"] if recipe else []) | launcher_overrides(overrides))
         self.launcher = self.hydra.hydra.runtime.choices["hydra/launcher"]
+        self.debugs = any(job.config.debug for job in jobs)
+        if self.debugs and self.launcher != "basic":
+            raise UserError(f"debug=true runs in this process, so it cannot use the launcher {self.launcher}.")
+        idle_keys.refuse([job.config for job in jobs])
         self.due = [job for job in jobs if job.due]
         self.signal: int | None = None
         self._stopping = threading.Event()
@@ -63,6 +73,9 @@ class Sweep:
     def run(self, on_end: Callable[[Job, Exception | None], None]) -> None:
         if not self.due:
             return
+        if self.debugs:
+            self._run_in_this_process(on_end)
+            return
         with self._stopping_on_signals():
             for stage in sorted({job.stage for job in self.due}):
                 jobs = [job for job in self.due if job.stage == stage]
@@ -74,7 +87,7 @@ class Sweep:
     def _at_once(self) -> int:
         first = self.jobs[0].config
         devices = max(job.config.machine.devices for job in self.jobs)
-        if not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
+        if self.debugs or not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
             return 1
         if self.launcher.startswith("submitit"):
             return len(self.jobs)
@@ -86,6 +99,13 @@ class Sweep:
             by_memory = int(0.75 * hardware.memory() / max(job.bytes for job in self.jobs))
             room = min(hardware.cores() // (devices * (first.machine.threads or 1)), by_memory)
         return max(1, min(room, len(self.jobs)))
+
+    def _run_in_this_process(self, on_end: Callable[[Job, Exception | None], None]) -> None:
+        for job in sorted(self.due, key=lambda job: job.stage):
+            job.folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(job.folder / ".lock"):
+                work(job, NoStop())
+            on_end(job, None)
 
     def _run_here(self, jobs: list[Job], on_end: Callable[[Job, Exception | None], None]) -> None:
         slots: SimpleQueue[int] = SimpleQueue()
@@ -172,7 +192,8 @@ def _alive(pid: int) -> bool:
 
 
 def launcher_overrides(overrides: Overrides) -> Overrides:
-    return {key: word for key, word in overrides.items() if key.startswith(("hydra", "machine"))}
+    """Return the overrides that can choose or set up the launcher."""
+    return {key: word for key, word in overrides.items() if key.startswith(("hydra", "machine", "recipe"))}
 
 
 def on_slurm(composer: Composer, overrides: Overrides) -> bool:
@@ -181,7 +202,7 @@ def on_slurm(composer: Composer, overrides: Overrides) -> bool:
 
 
 def gpus_for(slot: int, job: Job) -> dict[str, str]:
-    """Slots take the GPUs in turn, so more slots than GPUs means several runs to each."""
+    """Return the environment that gives a job its GPUs. Slots take them in turn, and may share them."""
     machine = job.config.machine
     if hardware.accelerator(machine) != "cuda" or cluster.started_outside():
         return {}

@@ -1,4 +1,4 @@
-"""The process of one run: `python -m classics.sweep.worker` with a job in the environment, or else its nursery.
+"""The process of one run: `python -m classics.sweep.worker` with a job in the environment, or else its fork server.
 
 Lightning starts further ranks with the same command, so none of them can start the sweep again.
 """
@@ -7,6 +7,7 @@ import os
 import sys
 import traceback
 from contextlib import nullcontext, suppress
+from pathlib import Path
 
 import psutil
 import yaml
@@ -14,7 +15,7 @@ from filelock import FileLock
 
 from classics import records
 from classics.config import user_code
-from classics.errors import one_line
+from classics.errors import UserError, one_line
 from classics.files import write_json, write_text
 from classics.machine import cluster
 from classics.machine.imports import load_libraries
@@ -24,11 +25,10 @@ from classics.training.stopping import STOPPED, Stop, Stopped
 
 
 def record_failure(job: Job, status: records.Status, message: str, step: int | None = None) -> None:
-    """The first to fail knows the cause. Other ranks only see a lost connection."""
+    """Write failure.json, unless it exists. The first rank to fail knows the cause: others see a lost connection."""
     path = job.folder / records.FAILURE
-    with suppress(OSError):
-        if not path.exists() and not job.finished:
-            write_json(path, {"status": status, "message": message, "step": step})
+    if not path.exists() and not job.finished:
+        write_json(path, {"status": status, "message": message, "step": step})
 
 
 def _claim_folder(job: Job) -> None:
@@ -40,6 +40,7 @@ def _claim_folder(job: Job) -> None:
 
 
 def work(job: Job, stop: Stop) -> int:
+    """Do the job, and return the exit code."""
     leader = cluster.is_leader()
     try:
         if leader:
@@ -47,10 +48,9 @@ def work(job: Job, stop: Stop) -> int:
             # Another command finished it while we waited. Ranks started from outside still expect us.
             if not job.due and cluster.starts_all_ranks(job.config.machine):
                 return 0
-        load_libraries("classics.training.run")
         from classics.training.run import run
 
-        user_code.make_importable(job.import_paths)
+        user_code.search_in(job.import_paths)
         run(job, stop)
         return 0
     except Stopped:
@@ -59,12 +59,18 @@ def work(job: Job, stop: Stop) -> int:
         record_failure(job, "diverged", str(error), error.step)
         code = 1
     except Exception as error:
+        if job.config.debug:
+            raise
         traceback.print_exc()
         if not stop.requested:
             record_failure(job, "failed", one_line(error))
         return 1
     # Lightning kills the leader, which may still be writing, as soon as a rank of its own exits with an error.
     return code if leader or cluster.started_outside() else 0
+
+
+def _no_debugger(*_: object, **__: object) -> None:
+    raise UserError("The run reached breakpoint(), and has no terminal. Add debug=true to run it in your own.")
 
 
 def main() -> None:
@@ -74,6 +80,8 @@ def main() -> None:
     stop.on_signals()
     stop.on_closed_stdin()
     job = Job.model_validate_json(os.environ[ENVIRONMENT_KEY])
+    load_libraries("classics.training.run")
+    sys.stdin, sys.breakpointhook = Path(os.devnull).open(), _no_debugger  # noqa: SIM115
     with FileLock(job.folder / ".lock") if cluster.is_leader() else nullcontext():
         code = work(job, stop)
     for child in psutil.Process().children(recursive=True):

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import PositiveInt
-from torch import Tensor, nn
+from torch import Tensor
 
 from classics.analysis.vae.bounds import ESTIMATORS
 from classics.tasks.latent import LatentTask, Score
-from classics.tasks.task import MakeOptimizer
+from classics.tasks.task import Net, Optimizer, Scheduler
 
 
 class AEVB(LatentTask):
@@ -16,14 +16,15 @@ class AEVB(LatentTask):
 
     def __init__(
         self,
-        net: nn.Module,
-        optimizer: MakeOptimizer,
+        net: Net,
+        optimizer: Optimizer,
         train_examples: int,
         estimator: Literal["A", "B", "score"] = "B",
         samples: PositiveInt = 1,
         scores: Sequence[Score] = ("bound",),
+        scheduler: Scheduler = None,
     ) -> None:
-        super().__init__(net, optimizer, train_examples, scores)
+        super().__init__(net, optimizer, train_examples, scores, scheduler)
         self.estimator, self.samples = ESTIMATORS[estimator], samples
         self.cost = (1 + samples) / 2
 

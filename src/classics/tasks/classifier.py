@@ -5,77 +5,83 @@ from typing import Any, Literal
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor, nn
+from torch import Tensor
 
 from classics.errors import UserError
 from classics.models.ensemble import over_views
 from classics.models.heads import linear_layers
-from classics.tasks.task import MakeOptimizer, Task
-
-AUXILIARY_WEIGHT = 0.3  # GoogLeNet, section 5
+from classics.tasks.task import Net, Optimizer, Scheduler, Task, images_of
 
 
 class Classifier(Task):
-    """`mixup` is the parameter of its Beta distribution. `decay="kernels"` spares biases, norms and embeddings.
+    """Trains a net that maps images to logits, and scores its loss and its top-1 and top-5 errors.
 
-    `head_rate` is a learning rate of its own for the last linear layer.
+    `smoothing` is label smoothing, and `mixup` the parameter of mixup's Beta distribution. `decay="kernels"` spares
+    biases, norms and embeddings from weight decay. `head_rate` is a learning rate for the last linear layer alone.
+
+    If the net returns a tuple, its first item is the logits. The others are trained as auxiliary logits only if the
+    net has an `auxiliary_weight`, as GoogLeNet does.
     """
 
     pixels = (None, "mean", "standard", "signed")
+    classifies = True
+    training_arguments = (*Task.training_arguments, "smoothing", "mixup", "decay", "head_rate")
 
     def __init__(
         self,
-        net: nn.Module,
-        optimizer: MakeOptimizer,
+        net: Net,
+        optimizer: Optimizer = None,
         smoothing: float | None = None,
         mixup: float | None = None,
         decay: Literal["all", "kernels"] | None = None,
         head_rate: float | None = None,
         clip: float | None = None,
         average: float | None = None,
+        scheduler: Scheduler = None,
     ) -> None:
-        super().__init__(net, optimizer, clip, average)
+        super().__init__(net, optimizer, clip, average, scheduler)
         if not 0 <= (smoothing or 0) < 1 or (mixup or 0) < 0:
             raise UserError("task.smoothing must be from 0 to under 1, and task.mixup at least 0.")
+        if head_rate is not None and (head_rate < 0 or not linear_layers(self.net)):
+            raise UserError("task.head_rate must be at least 0, and needs a net with a linear layer.")
         self.smoothing, self.mixup, self.decay, self.head_rate = smoothing or 0.0, mixup, decay, head_rate
-        self.training_forward: Callable[[Tensor], Any] = net.__call__  # the engine may fuse this one
+        self.fused_forward: Callable[[Tensor], Any] | None = None  # a faster training pass, if the runner has one
 
     @staticmethod
     def output_shape(image_shape: tuple[int, ...], classes: int) -> tuple[int, ...]:
         return (classes,)
 
     def forward(self, images: Tensor) -> Tensor:
-        return self.tested(images).float()
+        outputs = self.evaluation_net(images)
+        return (outputs[0] if isinstance(outputs, tuple) else outputs).float()
 
     def objective(self, images: Tensor, labels: Tensor) -> dict[str, Tensor]:
-        """Means over the batch: the loss in nats and the top-1 error in percent."""
+        """Return the batch's mean loss in nats, and its top-1 error in percent."""
         if self.mixup:
             draws = torch._standard_gamma(images.new_full((2,), self.mixup))
             share = draws.max() / draws.sum()  # the larger share, so that `labels` stay the better answer
             images = images.roll(1, 0).lerp(images, share)
 
-        def loss(logits: Tensor) -> Tensor:
-            """It stays in fp32 under mixed precision."""
+        def cross_entropy(logits: Tensor) -> Tensor:  # in fp32, also under mixed precision
             own = F.cross_entropy(logits.float(), labels, label_smoothing=self.smoothing)
             if not self.mixup:
                 return own
             return F.cross_entropy(logits.float(), labels.roll(1), label_smoothing=self.smoothing).lerp(own, share)
 
-        outputs = self.training_forward(images)
-        logits, *auxiliary = outputs if isinstance(outputs, tuple) else (outputs,)
-        return {
-            "loss": sum((AUXILIARY_WEIGHT * loss(each) for each in auxiliary), loss(logits)),
-            "error": 100 * (logits.argmax(1) != labels).float().mean(),
-        }
+        outputs = (self.fused_forward or self.net)(images)
+        logits, *others = outputs if isinstance(outputs, tuple) else (outputs,)
+        loss = cross_entropy(logits)
+        if weight := getattr(self.net, "auxiliary_weight", 0):
+            loss = sum((weight * cross_entropy(each) for each in others), loss)
+        return {"loss": loss, "error": 100 * (logits.argmax(1) != labels).float().mean()}
 
-    def training_step(self, batch: tuple[Tensor, Tensor]) -> dict[str, Any]:
+    def training_step(self, batch: tuple[Tensor, Tensor], batch_idx: int = 0) -> dict[str, Any]:
         means = self.objective(*batch)
-        return {"loss": means["loss"], "means": {name: mean.detach() for name, mean in means.items()}}
+        return self.report_step(means["loss"], means)
 
-    def test_step(self, batch: tuple[Tensor | list[Tensor], Tensor]) -> dict[str, Tensor]:
-        """One value per example, so that batches and ranks of any size add up exactly."""
+    def test_step(self, batch: Any, batch_idx: int = 0, dataloader_idx: int = 0) -> dict[str, Tensor]:
         images, labels = batch
-        logits = self(images) if isinstance(images, Tensor) else over_views(self, images)
+        logits = self._logits(images)
         best = logits.topk(min(5, logits.shape[1])).indices
         return {
             "loss": F.cross_entropy(logits, labels, reduction="none"),
@@ -83,17 +89,25 @@ class Classifier(Task):
             "top5_error": 100.0 * (best != labels[:, None]).all(1),
         }
 
-    def configure_optimizers(self) -> torch.optim.Optimizer:
-        named = dict(self.net.named_parameters())
+    def predict_step(self, batch: Any, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
+        """Return each image's class probabilities."""
+        return self._logits(images_of(batch)).softmax(1)
+
+    def _logits(self, images: Tensor | list[Tensor]) -> Tensor:
+        """A list holds several views of each image, whose predictions are averaged."""
+        return self(images) if isinstance(images, Tensor) else over_views(self, images)
+
+    def parameter_groups(self) -> list[dict[str, Any]]:
+        remaining = dict(self.net.named_parameters())
 
         def take(names: list[str], **settings: float) -> dict[str, Any]:
-            return {"params": [named.pop(name) for name in names]} | settings
+            return {"params": [remaining.pop(name) for name in names]} | settings
 
-        apart = []
-        if self.head_rate:
-            head = [name for name, _ in linear_layers(self.net)[-1:]]
-            apart.append(take([name for name in named if name.rpartition(".")[0] in head], lr=self.head_rate))
+        special = []
+        if self.head_rate is not None:
+            head, _ = linear_layers(self.net)[-1]
+            special.append(take([name for name in remaining if name.rpartition(".")[0] == head], lr=self.head_rate))
         if self.decay == "kernels":
-            spared = [name for name in named if not name.endswith("weight") or named[name].ndim == 1]
-            apart.append(take(spared, weight_decay=0.0))
-        return self.make_optimizer([take(list(named)), *apart])
+            spared = [name for name, each in remaining.items() if not name.endswith("weight") or each.ndim == 1]
+            special.append(take(spared, weight_decay=0.0))
+        return [take(list(remaining)), *special]

@@ -1,11 +1,22 @@
 """Learning-rate schedules: pure functions of the step, so a resumed run cannot drift."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
+from torch.optim import Optimizer
+from torch.optim.lr_scheduler import LambdaLR, LRScheduler
+
 from classics.errors import UserError
+
+MakeScheduler = Callable[[Optimizer], LRScheduler]
+
+
+def as_scheduler(factor: Callable[[int], float]) -> MakeScheduler:
+    """Turn a schedule of this file, or any function from the step to a factor on the rate, into a torch scheduler."""
+    return partial(LambdaLR, lr_lambda=partial(factor))  # a checkpoint would take in the attributes of `factor` itself
 
 
 @dataclass(frozen=True)
@@ -61,7 +72,7 @@ class WarmUp:
     def __call__(self, step: int) -> float:
         if step < self.warm_up:
             return _rise(step, self.warm_up)
-        done = (step - self.warm_up) / max(1, self.steps - self.warm_up)
+        done = min(1, (step - self.warm_up) / max(1, self.steps - self.warm_up))
         return {"none": 1.0, "linear": 1 - done, "cosine": (1 + math.cos(math.pi * done)) / 2}[self.decay]
 
 

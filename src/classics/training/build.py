@@ -1,80 +1,133 @@
-"""From a config to objects: the data, the net, the task and the schedule."""
+"""Builds a run's objects from its config: the data, the net, and the LightningModule with its optimiser."""
 
+import inspect
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any
 
 import torch
+from lightning import LightningDataModule, LightningModule
 from torch import nn
 
-from classics.config.instantiate import create
-from classics.config.schema import Config
-from classics.config.user_code import locate
+from classics.config import user_code
+from classics.config.instantiate import arguments_of, create, parameters_of, target_of
+from classics.config.schema import Config, Spec
+from classics.data.foreign import ForeignData
 from classics.data.images import Images
+from classics.data.leaks import Seen
 from classics.data.transforms.augment import Normalisation
 from classics.errors import UserError
-from classics.machine import hardware
-from classics.tasks.classifier import Classifier
+from classics.models.registry import is_ours
+from classics.tasks import schedules
 from classics.tasks.task import Task
 from classics.weights import nets
 from classics.weights.trained import Trained
-from classics.weights.trust import is_ours
+
+NET_ARGUMENTS = ("net", "model")  # under either name, a user's LightningModule is given the config's model
 
 
-def data(config: Config) -> Images:
-    return create(
+@dataclass
+class Parts:
+    data: Images
+    net: nn.Module
+    module: LightningModule
+
+    @cached_property
+    def classifies(self) -> bool:
+        """A foreign module does if its net gives one number for each class."""
+        if isinstance(self.module, Task):
+            return self.module.classifies
+        try:
+            return nets.output_shape(self.net, Task.forward_pass, self.data.image_shape) == (2, len(self.data.classes))
+        except UserError:
+            return False
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether each batch is images and labels, as our tasks need."""
+        batch = self.data.first_batch if isinstance(self.data, ForeignData) else (None, None)
+        return isinstance(batch, list | tuple) and len(batch) == 2
+
+
+def parts(config: Config, data: Images, sources: Sequence[Trained] = (), planning: bool = False) -> Parts:
+    """While `planning`, only the net's shapes count."""
+    built = net(config, data, sources, planning)
+    found = Parts(data, built, task(config, built, data))
+    if isinstance(found.module, Task) and not found.has_pairs:
+        raise UserError("Each batch of your LightningDataModule should be a pair: images, and their labels.")
+    return found
+
+
+# The data
+
+
+def data(config: Config, seen: Seen | None = None) -> Images:
+    is_ours = _is_subclass(target_of("data", config.data), Images)
+    found = create(
         "data",
         config.data,
         seed=config.seed,
         steps=config.steps,
-        batch_size=config.batch_size,
+        batch_size=config.batch_size if is_ours else config.device_batch,
         micro_batch=config.machine.micro_batch,
         image_size=config.image_size,
         augment=config.augment,
         views=config.eval.views,
     )
+    if not isinstance(found, LightningDataModule):
+        raise UserError(f"data._target_={config.data['_target_']} should give a LightningDataModule.")
+    if not isinstance(found, Images):
+        user_code.share_with_subprocesses(found)
+        return ForeignData(found)
+    found.seen = seen or Seen()
+    found.evaluation_batch_size, found.tests_on_train = config.eval.batch_size, bool(config.eval.on_train)
+    return found
 
 
 def adapt(data: Images, config: Config, sources: Sequence[Trained]) -> None:
     """Give `data` the preprocessing that the weights were trained with, and for a test their class numbers."""
-    if sources:
+    if sources and not isinstance(data, ForeignData):
+        if sources[0].data == "custom":
+            raise UserError(f"{sources[0].name} knows no preprocessing but its own data module's. Name that in data=.")
         data.normalisation = Normalisation(sources[0].mean, sources[0].std)
-        if classifies(config) and not config.trains:
+        if _has_head(config, sources) and not config.trains:
             data.take_classes(sources[0].classes)
 
 
-def classifies(config: Config) -> bool:
-    return issubclass(task_class(config), Classifier)
+# The net
 
 
 def needs_new_head(config: Config, data: Images, sources: Sequence[Trained]) -> bool:
-    return bool(sources and classifies(config) and (config.new_head or sources[0].classes != data.classes))
+    return _has_head(config, sources) and bool(config.new_head or sources[0].classes != data.classes)
+
+
+def _has_head(config: Config, sources: Sequence[Trained]) -> bool:
+    return bool(sources) and getattr(task_class(config), "classifies", sources[0].task == "classifier")
 
 
 def net(config: Config, data: Images, sources: Sequence[Trained] = (), planning: bool = False) -> nn.Module:
-    """The seeded net, with any trained weights, channels-last if it allows that, and known to fit the data.
-
-    While `planning`, only its shapes count.
-    """
+    """Return the seeded net, with any trained weights, channels-last if it allows that, and known to fit the data."""
     torch.manual_seed(config.seed)
-    new_head = needs_new_head(config, data, sources)
+    new_head, kind = needs_new_head(config, data, sources), task_class(config)
     for trained in sources:
         _check_fit(trained, config, data, new_head)
     if len(sources) > 1:
         if config.trains or config.measure:
             raise UserError("An ensemble can only be tested. To train or measure, give one source of weights.")
-        net = nets.restored(
-            sources, {} if is_ours(config.model) else {"_target_": config.model["_target_"]}, data.image_shape
-        )
+        named = {} if is_ours(config.model) else {"_target_": config.model["_target_"]}
+        net = nets.restored(sources, named, data.image_shape)
     else:
-        net = nets.new(config.model, data.image_shape, len(data.classes), planning or bool(sources))
+        offered = _offered_to_foreign(config) if is_own_net(config) else {}
+        net = nets.new(config.model, data.image_shape, len(data.classes), planning or bool(sources), **offered)
         if sources:
             nets.load(net, sources[0], new_head)
+    if not issubclass(kind, Task):  # it may call the net in any way
+        return net
     if is_ours(config.model) and not planning:  # the planner has tried it
         nets.lay_out(net, torch.channels_last)
         return net
-    kind = task_class(config)
-    shape = nets.fitted(net, kind.probe, data.image_shape)
+    shape = nets.try_on(net, kind.forward_pass, data.image_shape)
     if shape != (expected := (2, *kind.output_shape(data.image_shape, len(data.classes)))):
         name = config.model["_target_"]
         raise UserError(f"For this task the model {name} should give outputs of shape {expected}, and gave {shape}.")
@@ -94,35 +147,95 @@ def _check_fit(trained: Trained, config: Config, data: Images, new_head: bool) -
         )
 
 
-def optimizer(config: Config, parameters: Iterable[Any]) -> torch.optim.Optimizer | None:
-    if not (config.optimizer and config.trains):
-        return None
-    lacks_kernel = config.optimizer["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14"
-    fused = not (lacks_kernel and hardware.accelerator(config.machine) == "cuda")
-    return create("optimizer", config.optimizer, list(parameters), fused=fused)
+# The LightningModule
 
 
-def task_class(config: Config) -> type[Task]:
-    found = locate(str(config.task.get("_target_")), "task._target_")
-    if not (isinstance(found, type) and issubclass(found, Task)):
-        raise UserError(f"task._target_={config.task['_target_']} should be a classics.tasks.task.Task.")
+def task_class(config: Config) -> type[LightningModule]:
+    found = target_of("task", config.task)
+    if not _is_subclass(found, LightningModule):
+        raise UserError(f"task._target_={config.task['_target_']} should be a LightningModule.")
     return found
 
 
-def task(config: Config, net: nn.Module, data: Images) -> Task:
-    kind, augment = task_class(config), config.augment
-    if augment.pixels not in kind.pixels:
-        choices = ", ".join(each or "null" for each in kind.pixels)
-        raise UserError(f"augment.pixels={augment.pixels or 'null'} does not suit this task. It takes {choices}.")
-    if kind.stride and (augment.pad or augment.mirror or data.streams):
-        raise UserError("augment.pad, augment.mirror and crops are not for a VAE.")
-    if config.eval.crops not in (None, 1) and not classifies(config):
+def is_own_net(config: Config) -> bool:
+    """Whether the task is a LightningModule that builds its own layers, and so is the model too."""
+    return not issubclass(task_class(config), Task) and not parameters_of("task", config.task).keys() & NET_ARGUMENTS
+
+
+def task(config: Config, net: nn.Module, data: Images) -> Any:
+    if is_own_net(config):
+        return net
+    sizes = nets.sizes_for(data.image_shape, len(data.classes))
+    if not issubclass(task_class(config), Task):
+        return create("task", config.task, **dict.fromkeys(NET_ARGUMENTS, net), **sizes, **_offered_to_foreign(config))
+    _check_suits(config, data)
+    offered = {"train_examples": data.sizes[0], "timesteps": config.eval.timesteps, "sampler_steps": config.eval.steps}
+    found: Task = create("task", config.task, net, partial(optimizer, config, fused=True), **offered)
+    found.make_scheduler = scheduler(config)
+    described = {
+        "net": ("model", config.model, sizes),
+        "optimizer": ("optimizer", config.optimizer, {}),
+        "scheduler": ("schedule", config.schedule, _length(config)),
+    }
+    for name, (key, spec, more) in described.items():  # so that load_from_checkpoint can build them again
+        if spec:
+            named = {each: value for each, value in more.items() if each in parameters_of(key, spec)}
+            found.hparams[name] = named | spec
+    return found
+
+
+def _check_suits(config: Config, data: Images) -> None:
+    kind: Any = task_class(config)
+    if not isinstance(data, ForeignData):
+        if config.augment.pixels not in kind.pixels:
+            choices = ", ".join(each or "null" for each in kind.pixels)
+            given = config.augment.pixels or "null"
+            raise UserError(f"augment.pixels={given} does not suit this task. It takes {choices}.")
+        if kind.steps_per_call and (config.augment.pad or config.augment.mirror or data.streams):
+            raise UserError("This task takes its images unaltered: without augment.pad, augment.mirror and crops.")
+    if config.eval.crops not in (None, 1) and not kind.classifies:
         raise UserError("eval.crops is for a classifier.")
-    if config.trains and classifies(config) and len(data.classes) < 2:
+    if config.trains and kind.classifies and len(data.classes) < 2:
         raise UserError(f"A classifier needs two classes or more. In {data.root}, give each a folder of its own.")
-    offered = {"train_examples": data.sizes[0], "timesteps": config.eval.timesteps}
-    return create("task", config.task, net, partial(optimizer, config), **offered)
 
 
-def schedule(config: Config) -> Callable[[int], float]:
-    return create("schedule", config.schedule, steps=config.steps) if config.schedule else lambda _step: 1.0
+def _offered_to_foreign(config: Config) -> dict[str, object]:
+    """A foreign module gets the recipe's optimiser and scheduler as factories, if its constructor names them."""
+    return {"optimizer": partial(optimizer, config), "scheduler": scheduler(config), "steps": config.steps}
+
+
+def optimizer(config: Config, params: Iterable[Any], fused: bool = False) -> torch.optim.Optimizer:
+    """With `fused`, use the optimiser's fused kernel if it has one that computes the same."""
+    spec: Spec = config.optimizer or {"_target_": "torch.optim.Adam"}
+    params = list(params)
+    tensors = (tensor for each in params for tensor in (each["params"] if isinstance(each, dict) else [each]))
+    lacks_kernel = spec["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14" and next(tensors).is_cuda
+    is_other = spec.get("dampening") or spec.get("foreach")  # dampening spares the first step, which fusing cannot
+    return create("optimizer", spec, params, **({"fused": True} if fused and not (lacks_kernel or is_other) else {}))
+
+
+def schedule(config: Config) -> Callable[[int], float] | None:
+    """Return the factor on the learning rate by step, unless the schedule is a torch scheduler or there is none."""
+    if not config.schedule or "optimizer" in parameters_of("schedule", config.schedule):
+        return None
+    return create("schedule", {**config.schedule, "_partial_": False}, steps=config.steps)
+
+
+def scheduler(config: Config) -> schedules.MakeScheduler | None:
+    if factor := schedule(config):
+        return schedules.as_scheduler(factor)
+    if not (spec := config.schedule):
+        return None
+    if _is_subclass(target_of("schedule", spec), torch.optim.lr_scheduler.ReduceLROnPlateau):
+        raise UserError("schedule._target_ is stepped after every update, so it cannot be ReduceLROnPlateau.")
+    arguments_of("schedule", spec)
+    return lambda optimizer: create("schedule", spec, optimizer, **_length(config))
+
+
+def _length(config: Config) -> dict[str, int]:
+    """Return the run's length under each name that schedulers have for it."""
+    return dict.fromkeys(("steps", "T_max", "total_steps"), config.steps)
+
+
+def _is_subclass(found: object, base: type) -> bool:
+    return inspect.isclass(found) and issubclass(found, base)

@@ -1,51 +1,78 @@
-"""`last.ckpt`: tensors and plain values only, so it opens with `weights_only=True` anywhere.
+"""Reads and writes `last.ckpt`: a Lightning checkpoint that opens with `weights_only=True` anywhere.
 
-It holds no random state and no data position, because both follow from the step.
+It holds no random state and no position in the data, because both follow from the step.
 """
 
 import io
+import zipfile
 from pathlib import Path
 from typing import Any
 
+import lightning
 import torch
-from lightning import Trainer
+from lightning import Callback, LightningModule, Trainer
+from lightning.pytorch.plugins import TorchCheckpointIO
+from torch import Tensor
 
 from classics.errors import UserError
 from classics.files import replacing
 from classics.records import FORMAT, check_format
 
-
-def save(path: Path, trainer: Trainer, **extra: object) -> None:
-    state = {
-        "format": FORMAT,
-        "state_dict": trainer.lightning_module.state_dict(),
-        "optimizer_states": [optimizer.state_dict() for optimizer in trainer.optimizers],
-        "loss_scaler": trainer.precision_plugin.state_dict(),
-    }
-    buffer = io.BytesIO()  # torch.save would turn a full disk into an obscure RuntimeError
-    torch.save(state | extra, buffer)
-    with replacing(path) as file:
-        file.write(buffer.getbuffer())
+LOSS_SCALER = "MixedPrecision"  # the key under which Lightning keeps its state
+MAY_HOLD_OBJECTS = ("hyper_parameters", "datamodule_hyper_parameters", "callbacks")
 
 
-def restore(path: Path, trainer: Trainer) -> dict[str, Any] | None:
-    """Load the leader's checkpoint into every rank, and return it."""
-    state = trainer.strategy.broadcast(_read(path) if trainer.is_global_zero and path.exists() else None)
-    if state:
-        trainer.lightning_module.load_state_dict(state["state_dict"])
-        for optimizer, saved in zip(trainer.optimizers, state["optimizer_states"], strict=True):
-            optimizer.load_state_dict(saved)
-        if state["loss_scaler"]:
-            trainer.precision_plugin.load_state_dict(state["loss_scaler"])
-    return state
+class DurableCheckpointIO(TorchCheckpointIO):
+    """Lightning's own moves a file into place from a temporary folder, which is not atomic across file systems."""
+
+    def save_checkpoint(self, checkpoint: dict[str, Any], path: Any, storage_options: Any = None) -> None:
+        state: dict[str, Any] = checkpoint | {"format": FORMAT, "loss_scaler": checkpoint.get(LOSS_SCALER, {})}
+        state.pop("hparams_type", None)
+        for key in state.keys() & MAY_HOLD_OBJECTS:
+            state[key] = {name: value for name, value in state[key].items() if _is_plain(value)}
+        buffer = io.BytesIO()  # torch.save would turn a full disk into an obscure RuntimeError
+        torch.save(state, buffer)
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(Path(path)) as file:
+            file.write(buffer.getbuffer())
+
+    def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if archive.testzip():  # torch writes checksums, and does not read them
+                    raise zipfile.BadZipFile
+            state = dict(torch.load(path, map_location="cpu", weights_only=True))
+        except Exception as error:  # a damaged pickle can raise nearly anything
+            raise UserError(
+                f"{path} is damaged, or holds more than tensors ({type(error).__name__}). "
+                "Delete it to start the run again."
+            ) from error
+        check_format(state, Path(path))
+        scaler = {LOSS_SCALER: state["loss_scaler"]} if state["loss_scaler"] else {}
+        return {"pytorch-lightning_version": lightning.__version__, "lr_schedulers": []} | scaler | state
 
 
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        state = dict(torch.load(path, map_location="cpu", weights_only=True))
-    except Exception as error:  # a damaged pickle can raise nearly anything
-        raise UserError(
-            f"{path} is damaged, or holds more than tensors ({type(error).__name__}). Delete it to start the run again."
-        ) from error
-    check_format(state, path)
-    return state
+class ResumeWithoutLoops(Callback):
+    """Resumes from a checkpoint of version 0.1, which has the step but not Lightning's counters or schedulers."""
+
+    _step = 0
+
+    def on_load_checkpoint(self, trainer: Trainer, module: LightningModule, checkpoint: dict[str, Any]) -> None:
+        if "loops" not in checkpoint:
+            self._step, loop = checkpoint["global_step"], trainer.fit_loop.epoch_loop
+            loop.automatic_optimization.optim_progress.optimizer.step.total.completed = self._step
+            loop.manual_optimization.optim_step_progress.total.completed = self._step
+
+    def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
+        for each in trainer.lr_scheduler_configs if self._step else ():
+            scheduler: Any = each.scheduler
+            scheduler.last_epoch = self._step - 1
+            scheduler.step()
+
+
+def _is_plain(value: object) -> bool:
+    if type(value) is dict:
+        return _is_plain(list(value.items()))
+    if isinstance(value, list | tuple) and type(value) in (list, tuple):
+        return all(map(_is_plain, value))
+    return value is None or type(value) in (bool, int, float, str, Tensor)

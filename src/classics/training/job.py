@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from classics import records
 from classics.config.schema import Config
 from classics.files import read_json, write_json
-from classics.records import PROGRESS, RESULT, WANDB
 from classics.schema import Schema
 
 ENVIRONMENT_KEY = "CLASSICS_JOB"
@@ -24,31 +24,35 @@ class Job(Schema):
     import_paths: list[str]
     seconds: float  # estimated, on one GPU or core
     bytes: float
-    repays_compiling: bool
+    activations: float  # kept for the backward pass, for each example
     multiply_adds: int
-    notes: list[str] = []  # on its data
+    notes: list[str] = []  # for the user, before it starts
     needs: list[Path] = []  # the runs of the same sweep whose weights it takes
     stage: int = 0  # later than theirs
+    outdated_result: int | None = None  # the modification time of a result.json that must be made again
+    only_measures: bool = False  # the rest of that result stands
 
     def show(self, step: int, note: str, tested: tuple[int, int] | None = None) -> None:
-        """For the progress bar, which may be drawn on another machine. `tested` is images so far, and in all."""
-        write_json(self.folder / PROGRESS, {"step": step, "note": note, "tested": tested}, durable=False)
+        """Tell the progress bar, which may be drawn on another machine. `tested` is images so far, and in all."""
+        write_json(self.folder / records.PROGRESS, {"step": step, "note": note, "tested": tested}, durable=False)
 
     @property
     def finished(self) -> bool:
-        return (self.folder / RESULT).exists()
+        result = self.folder / records.RESULT
+        return result.exists() and result.stat().st_mtime_ns != self.outdated_result
 
     @property
     def due(self) -> bool:
-        """A finished run is due once more if W&B is now asked for and has not seen it whole."""
-        return not self.finished or (self.config.logger.name == "wandb" and not self.published)
+        """A finished run is due once more if a logger is now asked for that has not seen it whole."""
+        marker = self.logger_marker
+        is_sent = not self.config.logger or (marker.exists() and read_json(marker).get("complete"))
+        return not (self.finished and is_sent)
 
     @property
-    def published(self) -> bool:
-        marker = self.folder / WANDB
-        return marker.exists() and read_json(marker).get("complete", False)
+    def logger_marker(self) -> Path:
+        return self.folder / (records.WANDB if self.config.wandb else f".logger-{records.digest(self.config.logger)}")
 
 
 def distinct(jobs: Iterable[Job]) -> list[Job]:
-    """Overrides that differ can still describe the same run."""
+    """Return one job for each folder: overrides that differ can still describe the same run."""
     return list({job.folder: job for job in jobs}.values())

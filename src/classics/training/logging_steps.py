@@ -11,10 +11,12 @@ MOST_TESTS = 500
 FIRST_EXAMPLES = 100_000  # where the VAE paper's curves start
 
 
-class Marks:
+class LoggingSteps:
+    """`rows` are the steps that end a row of the curves, and `tests` those at which `curve_size` images are tested."""
+
     def __init__(self, config: Config) -> None:
         steps, size = config.steps, config.batch_size
-        every = config.eval.every or max(1, min(1000, math.ceil(steps / 8)), steps // MOST_TESTS)
+        self.every = every = config.eval.every or max(1, min(1000, math.ceil(steps / 8)), steps // MOST_TESTS)
         self.tests: Sequence[int]
         self.rows: Sequence[int]
         if config.eval.spacing == "log" and not config.eval.every:
@@ -29,4 +31,5 @@ class Marks:
 
 
 def passed(marks: Sequence[int], before: int, now: int) -> bool:
+    """Whether one of `marks` lies after step `before`, up to step `now`."""
     return bisect_right(marks, before) != bisect_right(marks, now)

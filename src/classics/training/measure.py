@@ -20,6 +20,7 @@ from classics import analysis
 from classics.analysis.measurement import Measurement, Needs
 from classics.config.schema import Config
 from classics.config.user_code import locate
+from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.data.io.picture import Picture, open_file
 from classics.data.io.threads import chunks
@@ -96,6 +97,8 @@ def check(config: Config, net: Any, data: Images, classifies: bool) -> None:
             raise UserError(f"measure=[{each.name}] is for {each.needs.net}.")
         if (each.needs.training_batch or FROM_TRAINING_SET & {*each.inputs}) and not data.sizes[0]:
             raise UserError(f"measure=[{each.name}] needs training images. With no val folder, set data.holdout=0.2.")
+        if isinstance(data, ForeignData) and {"shot_batches", "sample_batches", "photos"} & {*each.inputs}:
+            raise UserError(f"measure=[{each.name}] needs one of our data sets.")
         if each.needs.runs_sampler:
             net.process.stops(config.eval.steps)
         if each.needs.prepare:
@@ -129,6 +132,7 @@ class Measurements:
 
     def sample_on_every_rank(self, device: torch.device) -> None:
         """Each rank saves its share of the samples. Those that an interrupted run has left are kept."""
+        self.net.to(device)
         for each in (each for each in requested(self.config) if "sample_batches" in each.inputs):
             precision = hardware.precision(self.config.eval.precision, device.type)
             settings = sample_files.Settings(each.count, self.config.seed, self.config.eval.steps, "ddpm", precision)
@@ -200,6 +204,9 @@ class Measurements:
         channels, side, _ = self.data.image_shape
         pixels = torch.stack([crops.thumbnail(each, side)[:channels] for each in pictures]).to(device)
         return self.data.normalisation.to(device)(pixels), pixels / 255
+
+    def gives(self, metric: str) -> bool:
+        return metric.partition("/")[0].removeprefix(BEFORE_TRAINING) in [each.name for each in requested(self.config)]
 
     def metrics(self) -> dict[str, float]:
         means = {key: statistics.fmean(values) for key, values in self._gathered("samples").items()}

@@ -1,136 +1,184 @@
-"""One run: build, train or resume, test, and record."""
+"""One run: build it, train or resume it, test it, measure it and record it."""
 
 import math
+import shutil
 import time
+from contextlib import nullcontext
+from typing import Any
 
 import torch
-from torch import nn
+from lightning import Callback, Trainer
+from lightning.pytorch.loggers import Logger
+from lightning.pytorch.loggers.logger import DummyLogger
 
-from classics import records
-from classics.analysis.counts import parameters
+from classics import fastpath, records
+from classics.data.foreign import ForeignData
+from classics.data.images import Images
 from classics.errors import UserError
-from classics.files import write_json
+from classics.files import write_json, write_text
 from classics.machine import cluster, hardware
-from classics.training import build, provenance
-from classics.training.compiling import compile_step, should_compile
-from classics.training.evaluate import Scorer
+from classics.tasks.task import Task
+from classics.training import build, compiling, evaluate, loggers, provenance, result
+from classics.training.callbacks.checkpoints import LastCheckpoint, OwnSignals
+from classics.training.callbacks.curves import Curves, send
+from classics.training.callbacks.precisions import Precisions
+from classics.training.callbacks.progress import Progress
+from classics.training.callbacks.seeding import SeedByStep, seed_noise
+from classics.training.callbacks.testing import CurveOnTestImages, FasterNetForTest, SharedStatistics
+from classics.training.callbacks.throughput import Throughput
+from classics.training.checkpoint import ResumeWithoutLoops
 from classics.training.job import Diverged, Job
-from classics.training.loggers import Tracker
-from classics.training.loop import PROGRESS_SECONDS, Loop, seed_noise
+from classics.training.logging_steps import LoggingSteps
 from classics.training.measure import Measurements
-from classics.training.stopping import Stop
-from classics.training.trainer import make_trainer
+from classics.training.stopping import Stop, without_breakpoints
+from classics.training.trainer import make_trainer, users_callbacks
 from classics.weights import run_weights
 from classics.weights.sources import open_source
 from classics.weights.trained import Trained
-from classics.weights.trust import is_ours
+from classics.weights.training_photos import seen_by
 
 
 def run(job: Job, stop: Stop) -> None:
-    if job.config.machine.threads:  # a nursery loaded torch before it knew of this run
-        torch.set_num_threads(job.config.machine.threads)
-    tracker = Tracker(job)
+    config = job.config
+    fastpath.enabled = config.machine.fastpath
+    if config.machine.threads:  # a fork server loaded torch before it knew of this run
+        torch.set_num_threads(config.machine.threads)
+    data, sources = _inputs(job)
+    logger = loggers.open_logger(job) if cluster.is_leader() else None
     try:
-        _Run(job, tracker).fit(stop)
+        if job.finished and cluster.starts_all_ranks(config.machine):
+            send(records.Record.read(job.folder).rows, [logger] if logger else [])
+        elif job.only_measures:
+            _Run(job, data, sources, logger, stop).measure_again()
+        else:
+            _Run(job, data, sources, logger, stop).complete()
     finally:
-        tracker.close()
-        if tracker.note and job.finished:
-            job.show(job.config.steps, tracker.note)
+        if logger:
+            loggers.close(logger, job, data if job.finished else None)
+            if (note := getattr(logger, "note", "")) and job.finished:
+                job.show(config.steps, note)
+
+
+def _inputs(job: Job) -> tuple[Images, list[Trained]]:
+    """Open the data and any trained weights, and check that they are what the command planned with."""
+    config = job.config
+    if unfinished := [folder.name for folder in job.needs if not (folder / records.RESULT).exists()]:
+        raise UserError(f"It takes its weights from {unfinished[0]}, which did not finish.")
+    named = [open_source(source) for source in config.sources]
+    sources = named or [run_weights.load(folder) for folder in job.needs]
+    data = build.data(config, seen_by(sources, only_tested=not config.trains and bool(named)))
+    build.adapt(data, config, sources)
+    now = provenance.fingerprint(config, data, named)
+    if any(config.fingerprint.get(name) != value for name, value in now.items() if name not in provenance.OF_CODE):
+        raise UserError("The data or the weights changed after the command began. Run it again.")
+    return data, sources
 
 
 class _Run:
-    def __init__(self, job: Job, tracker: Tracker) -> None:
-        self.job, self.config, self.tracker = job, job.config, tracker
-        if unfinished := [folder.name for folder in job.needs if not (folder / records.RESULT).exists()]:
-            raise UserError(f"It takes its weights from {unfinished[0]}, which did not finish.")
-        named = [open_source(source) for source in self.config.sources]
-        sources = named or [run_weights.load(folder) for folder in job.needs]
-        self.data = build.data(self.config)
-        build.adapt(self.data, self.config, sources)
-        if provenance.fingerprint(self.config, self.data, named) != self.config.fingerprint:
-            raise UserError("The data, weights or model source changed after the command began. Run it again.")
-        self.net: nn.Module = build.net(self.config, self.data, sources)
-        self.only_tests = bool(sources) and not self.config.steps
-        # With other classes and no training, the net is only there to be measured.
-        self.can_be_tested = not (self.only_tests and build.needs_new_head(self.config, self.data, sources))
-        self.task = build.task(self.config, self.net, self.data)
-        self.measurements = Measurements(self.config, self.net, self.data, job.folder)
-        self._shown_at = time.monotonic()
+    def __init__(self, job: Job, data: Images, sources: list[Trained], logger: Logger | None, stop: Stop) -> None:
+        self.job, self.config, self.sources, self.logger, self.stop = job, job.config, sources, logger, stop
+        config, folder = job.config, job.folder
+        self.only_tests = bool(sources) and not config.steps
+        if cluster.is_leader():
+            self._note_provenance(data)
+        self.parts = build.parts(config, data, sources)
+        if isinstance(self.parts.module, Task):
+            self.parts.module.logs_to_loggers = False
+        self.measurements = Measurements(config, self.parts.net, data, folder)
+        self.curves = Curves(folder / records.CURVES, config.steps, LoggingSteps(config))
+        self.throughput, self.precisions = Throughput(), Precisions(config.machine.precision)
+        self.is_compiled = bool(config.steps) and compiling.should_compile(job, self.parts)
+        self.in_both = [SeedByStep(config.seed, config.steps), OwnSignals(stop), SharedStatistics()]
+        self.in_both += [Progress(job, data.sizes[1]), *users_callbacks(config)]
 
-    def fit(self, stop: Stop) -> None:
-        config = self.config
-        if self.job.finished and cluster.starts_all_ranks(config.machine):
-            self.tracker.start(records.Record.read(self.job.folder).rows)
-            self.tracker.publish(self.data)
-            return
+    def complete(self) -> None:
+        config, data, net, module = self.config, self.parts.data, self.parts.net, self.parts.module
         if not self.only_tests:
             self.measurements.before_training(torch.device("cpu"))
-        if should_compile(self.job):
-            compile_step(config, self.task)
-        loop = Loop(self.job, self.data, stop, self.tracker, self._finish)
-        make_trainer(self.job, loop).fit(self.task, datamodule=self.data)
+        if config.steps:
+            self._fit()
 
-    def _finish(self, loop: Loop) -> None:
-        config, device = self.config, self.task.device
-        seed_noise(config.seed, config.steps, self.task.global_rank, device)
-        precision = hardware.precision(config.eval.precision, device.type)
-        start, count = time.monotonic(), self.data.sizes[1] * self.can_be_tested
-        tested = Scorer(self.task, self.data, config.eval, precision, self._show).final(config.model) if count else {}
-        test_rate = count / (time.monotonic() - start) if count else None
+        trainer = self._trainer(config.eval.precision, [FasterNetForTest(config.model)])
+        # With other classes and no training, the net is only there to be measured.
+        examples = 0 if self.only_tests and build.needs_new_head(config, data, self.sources) else data.sizes[1]
+        start = time.monotonic()
+        tested = evaluate.final_metrics(trainer, self.parts) if examples else {}
+        test_rate = examples / (time.monotonic() - start) if examples else None
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)
-        self.net.load_state_dict(self.task.tested.state_dict())
+
+        if isinstance(module, Task):
+            net.load_state_dict(module.evaluation_net.state_dict())
+        device = trainer.strategy.root_device
         self.measurements.sample_on_every_rank(device)
-        if self.task.trainer.is_global_zero:
-            self._record(loop, tested, count, loop.examples_per_second if config.steps else test_rate)
-            self.tracker.publish(self.data)
-        self.task.trainer.strategy.barrier()
+        if cluster.is_leader():
+            weights = {} if self.only_tests else result.save_weights(self.job, self.parts)
+            rate = self.throughput.examples_per_second(config.batch_size) if config.steps else test_rate
+            facts = {"steps": self.curves.collected, "examples_evaluated": examples, "examples_per_second": rate}
+            used = {"precision": self.precisions.name(device), "compiled": self.is_compiled}
+            found = {"metrics": tested | self.curves.finish(trainer, tested)} | facts | weights
+            self._measure_and_record(result.described(self.job, self.parts, device, used) | found, device)
+        trainer.strategy.barrier()
 
-    def _show(self, done: int, total: int) -> None:
-        if self.task.trainer.is_global_zero and time.monotonic() - self._shown_at > PROGRESS_SECONDS:
-            self.job.show(self.config.steps, self.tracker.note, (done, total))
-            self._shown_at = time.monotonic()
-
-    def _record(self, loop: Loop, tested: dict[str, float], count: int, rate: float | None) -> None:
-        config, folder, device = self.config, self.job.folder, self.task.device
-        if config.steps:
-            loop.curves.rows[-1] |= tested
-            loop.curves.write(folder / records.CURVES)
-            self.tracker.log(loop.curves.rows[-1])
+    def measure_again(self) -> None:
+        """Repeat the measurements of a finished run, whose code has changed, on the weights that it saved."""
+        if not cluster.is_leader():
+            return
+        record = records.Record.read(self.job.folder)
         if not self.only_tests:
-            run_weights.save(self._trained())
-        self.measurements.after_training(device)
-        result = {
-            "format": records.FORMAT,
-            "metrics": tested | loop.curves.final() | self.measurements.metrics(),
-            "params": parameters(self.net),
-            "multiply_adds": self.job.multiply_adds,
-            "depth": getattr(self.net, "depth", None) if is_ours(config.model) else None,
-            "averaged_weights": bool(self.task.average),
-            "steps": config.steps,
-            "train_examples": self.data.sizes[0],
-            "examples_evaluated": count,
-            "examples_per_second": rate,
-            "data_digest": self.data.digest,
-            "official_data": self.data.is_official(),
-            "commit": provenance.commit(),
-            "versions": provenance.versions(),
-            "hardware": {
-                "device": hardware.device_name(device),
-                "devices": config.machine.world,
-                "threads": torch.get_num_threads(),
-                "precision": hardware.precision(config.machine.precision, device.type),
-                "compiled": should_compile(self.job),
-                "batch_norm_batch": config.device_batch,
-            },
-        }
-        write_json(folder / records.RESULT, result | self.measurements.save())
+            self.measurements.before_training(torch.device("cpu"))
+            self.parts.net.load_state_dict(run_weights.load(self.job.folder).state)
+        device = torch.device("cuda:0" if hardware.accelerator(self.config.machine) == "cuda" else "cpu")
+        self.measurements.sample_on_every_rank(device)
+        kept = dict(record.result or {})
+        kept["metrics"] = {name: value for name, value in kept["metrics"].items() if not self.measurements.gives(name)}
+        self._measure_and_record(kept, device)
+        send(record.rows, [self.logger] if self.logger else [])
 
-    def _trained(self) -> Trained:
-        """A data set and a task are named like their modules, and like their files under conf/."""
-        data, task = (type(part).__module__.rpartition(".")[2] for part in (self.data, self.task))
-        mean, std = self.data.normalisation.mean, self.data.normalisation.std
-        about = self.data.classes, self.data.image_shape, data, task, self.config.augment.pixels
-        views = self.data.views.model_dump() | {"crops": self.data.views.crops or 1} if self.data.streams else {}
-        path = self.job.folder / records.WEIGHTS
-        return Trained(path, self.net.state_dict(), self.config.model, mean, std, *about, views)
+    def _measure_and_record(self, found: dict[str, Any], device: torch.device) -> None:
+        seed_noise(self.config.seed, self.config.steps + 1, 0, device)
+        self.measurements.after_training(device)
+        found["metrics"] |= self.measurements.metrics()
+        found["measurement_code"] = provenance.measurement_code(self.config)
+        write_json(self.job.folder / records.RESULT, found | self.measurements.save())
+
+    def _fit(self) -> None:
+        config, data, module = self.config, self.parts.data, self.parts.module
+        if self.is_compiled:
+            compiling.compile_step(config, self.parts)
+        is_ours = isinstance(module, Task) and not isinstance(data, ForeignData)
+        data.steps_per_call = getattr(module, "steps_per_call", None) if is_ours else None
+        callbacks: list[Callback] = [ResumeWithoutLoops(), self.precisions, self.throughput, self.curves]
+        if is_ours:
+            callbacks.append(CurveOnTestImages(data, config.machine.precision, self.curves, self.throughput))
+        path = self.job.folder / records.CHECKPOINT
+        last = LastCheckpoint(path, config.machine.checkpoint_seconds, self.stop, self.curves)
+        accumulate = config.accumulate if module.automatic_optimization else 1
+        flags: dict[str, Any] = {"max_steps": config.steps, "max_epochs": -1, "accumulate_grad_batches": accumulate}
+        if not evaluate.validates(module, data):
+            flags["limit_val_batches"] = 0
+        elif "check_val_every_n_epoch" not in config.trainer and "val_check_interval" not in config.trainer:
+            batches = accumulate * math.ceil(self.curves.marks.every / (data.steps_per_call or 1))
+            flags |= {"check_val_every_n_epoch": None, "val_check_interval": batches}
+        trainer = self._trainer(config.machine.precision, [*callbacks, last], **flags)
+        is_fp32 = hardware.precision(config.machine.precision, trainer.strategy.root_device.type) == "fp32"
+        with hardware.full_fp32() if is_fp32 else nullcontext():
+            trainer.fit(module, datamodule=data.for_trainer, ckpt_path=path if path.exists() else None)
+
+    def _trainer(self, precision: Any, callbacks: list[Callback], **flags: Any) -> Trainer:
+        """Our own loaders share out their examples. Another's are left to Lightning's sampler."""
+        flags["use_distributed_sampler"] = isinstance(self.parts.data, ForeignData)
+        logger = self.logger or (DummyLogger() if self.config.logger else None)  # only the leader has the real one
+        torch.manual_seed(self.config.seed)  # a data module's setup may draw a split, each time that it is called
+        return make_trainer(self.job, precision, [*self.in_both, *callbacks], logger, **flags)
+
+    def _note_provenance(self, data: Images) -> None:
+        config, folder = self.config, self.job.folder
+        if not (folder / records.PROVENANCE).exists():
+            with without_breakpoints():
+                provenance.Provenance.of(config, data, self.sources).write(folder)
+        marker, code = folder / ".measured-with", provenance.measurement_code(config)
+        if code:
+            if marker.exists() and marker.read_text() != code:  # another sampler made those
+                shutil.rmtree(folder / "samples", ignore_errors=True)
+            write_text(marker, code, durable=False)

@@ -2,7 +2,10 @@
 
 import os
 import signal
+import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 STOPPED = 143  # the exit code
 GRACE_SECONDS = 60.0
@@ -14,7 +17,7 @@ class Stopped(Exception):
 
 
 class Stop:
-    """A handler only sets a flag: saving from inside one would catch a step half done, and hang DDP."""
+    """Notes a request to stop. Saving from inside a signal handler would catch a step half done, and hang DDP."""
 
     def __init__(self) -> None:
         self.requested = False
@@ -39,3 +42,20 @@ class Stop:
             deadline = threading.Timer(GRACE_SECONDS, os._exit, [STOPPED])
             deadline.daemon = True
             deadline.start()
+
+
+class NoStop(Stop):
+    """For a run in the user's own process, where Ctrl-C belongs to the debugger."""
+
+    def on_signals(self) -> None:
+        pass
+
+
+@contextmanager
+def without_breakpoints() -> Iterator[None]:
+    """Pass over `breakpoint()`, while the user's net is only being tried out."""
+    hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
+    try:
+        yield
+    finally:
+        sys.breakpointhook = hook

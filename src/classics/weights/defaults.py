@@ -11,19 +11,20 @@ from classics.weights.trust import merged, model_of
 
 
 def adopt(config: Config, given: Overrides, trained: Trained) -> None:
+    """Fill in `config` from the weights, except where the user has `given` a key."""
     config.model = model_of(trained, _asked(config, given))
     _, height, width = trained.image_shape
     _bring(config, height if height == width else None, trained.views)
 
 
 def inherit(config: Config, given: Overrides, earlier: Config) -> None:
-    """The same, from a run that has yet to be trained."""
+    """Do as `adopt`, from the config of a run that has yet to be trained."""
     config.model = merged(earlier.model, _asked(config, given), f"The row '{earlier.origin.row}'")
     _bring(config, earlier.image_size, earlier.eval.views.model_dump())
 
 
 def _asked(config: Config, given: Overrides) -> Spec:
-    """A recipe's own model gives way to that of the weights. What the user typed does not."""
+    """Return the keys of the model that the user chose. A recipe's own model gives way to that of the weights."""
     if config.model.get("_target_") is None:
         return config.model
     chosen = "model" in given
@@ -39,7 +40,10 @@ def _bring(config: Config, side: int | None, stored: dict[str, Any]) -> None:
 
 
 def brought_views(asked: Views, stored: dict[str, Any], stored_side: int, side: int) -> Views:
-    """The stored scales serve the stored protocol, and one crop's serve ten. They grow with the net's input."""
+    """Return the test protocol saved with the weights, resized to this net's input, under what the user `asked`.
+
+    Another number of crops drops the saved scales, except that one crop and ten are cut at the same scale.
+    """
     views = checked(Views, stored, "the weights' views")
     if asked.crops not in (None, views.crops) and {asked.crops, views.crops} != {1, 10}:
         views.scales = views.square = None

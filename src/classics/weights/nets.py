@@ -16,11 +16,14 @@ from classics.errors import UserError, one_line
 from classics.fastpath.folded_batch_norm import folded
 from classics.models.ensemble import Ensemble, Rescale
 from classics.models.heads import linear_layers
+from classics.models.registry import is_ours
 from classics.weights.trained import Trained
-from classics.weights.trust import is_ours, model_of
+from classics.weights.trust import model_of
 
 
 class _WithoutDraws(TorchFunctionMode):
+    """Makes the functions that fill a tensor with random numbers do nothing."""
+
     DRAWS = (Tensor.uniform_, Tensor.normal_, nn.init.uniform_, nn.init.normal_, nn.init.kaiming_uniform_)
 
     def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
@@ -29,11 +32,20 @@ class _WithoutDraws(TorchFunctionMode):
         return function(*args, **(kwargs or {}))
 
 
-def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = False) -> nn.Module:
-    """With `blank`, one of our own nets may hold arbitrary weights. Drawing those of a large one takes seconds."""
-    sizes = {"in_channels": image_shape[0], "num_classes": classes, "image_size": image_shape[1]}
+def sizes_for(image_shape: tuple[int, ...], classes: int) -> dict[str, Any]:
+    """Return the arguments that a model's constructor gets from the data, if it names them."""
+    return {
+        "in_channels": image_shape[0],
+        "num_classes": classes,
+        "image_size": image_shape[-2:][0],
+        "image_shape": image_shape,
+    }
+
+
+def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = False, **offered: object) -> nn.Module:
+    """Build a net. With `blank`, one of ours skips its random initialisation, which takes seconds in a large one."""
     with _WithoutDraws() if blank and is_ours(model) else nullcontext():
-        net = create("model", model, image_shape=image_shape, **sizes)
+        net = create("model", model, **sizes_for(image_shape, classes), **offered)
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
     return net
@@ -45,12 +57,12 @@ def for_inference(net: nn.Module, model: Spec) -> Any:
 
 
 def load(net: nn.Module, trained: Trained, new_head: bool = False) -> nn.Module:
-    """A new head starts at zero. It is the last linear layer, with any auxiliary ones of the same width."""
+    """Give `net` the trained weights. With `new_head`, its last linear layer and any auxiliary ones start at zero."""
     state = dict(trained.state)
-    linear = linear_layers(net)
+    linear = linear_layers(net) if new_head else []
     heads = [
         (name, layer)
-        for name, layer in linear * new_head
+        for name, layer in linear
         if layer is linear[-1][1] or layer.weight.shape != state.get(f"{name}.weight", layer.weight).shape
     ]
     fresh = {f"{name}.{key}": each for name, layer in heads for key, each in layer.named_parameters()}
@@ -66,7 +78,7 @@ def load(net: nn.Module, trained: Trained, new_head: bool = False) -> nn.Module:
 
 
 def restored(sources: Sequence[Trained], asked: Spec, image_shape: tuple[int, ...] | None = None) -> nn.Module:
-    """The net of one source, or the ensemble of several. It takes images as the first expects them."""
+    """Return the net of one source, or the ensemble of several. It takes images as the first expects them."""
     first, members = sources[0], []
     for trained in sources:
         if (trained.classes, trained.task) != (first.classes, first.task) or (
@@ -83,31 +95,33 @@ def restored(sources: Sequence[Trained], asked: Spec, image_shape: tuple[int, ..
     return Ensemble([nn.Sequential(scale, net) for scale, net in zip(scales, members, strict=True)])
 
 
-def fitted(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:
+def try_on(net: nn.Module, forward_pass: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:
     """Make the net channels-last if it allows that, and return the shape of its output for two images."""
     layout = lay_out(net, torch.channels_last)
     try:
-        return _output_shape(net, probe, image_shape)
+        return output_shape(net, forward_pass, image_shape)
     except UserError:  # as with the common x.view(len(x), -1)
         layout.remove()
         lay_out(net, torch.contiguous_format)
-        return _output_shape(net, probe, image_shape)
+        return output_shape(net, forward_pass, image_shape)
 
 
 def check_dense(net: nn.Module, views: Views, image_shape: tuple[int, ...]) -> None:
-    """Before any training: a dense test needs a net that takes images of any shape."""
+    """Refuse a dense test protocol for a net that takes images of one size only."""
     if views.is_dense:
         channels, side, _ = image_shape
         try:
-            _output_shape(net, nn.Module.__call__, (channels, side, side + 32))
+            output_shape(net, nn.Module.__call__, (channels, side, side + 32))
         except UserError as error:
             raise UserError(f"eval.crops={views.crops} is not for this net, which takes one size only.") from error
 
 
-def _output_shape(net: nn.Module, probe: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]) -> object:
+def output_shape(
+    net: nn.Module, forward_pass: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]
+) -> object:
     try:
         with torch.no_grad():
-            output = probe(net.eval(), torch.zeros(2, *image_shape))
+            output = forward_pass(net.eval(), torch.zeros(2, *image_shape))
     except Exception as error:
         raise UserError(
             f"The model {type(net).__name__} fails on images of shape {image_shape}: {one_line(error)}"

@@ -6,7 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from torch import Tensor
+
+from classics import records
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Trained:
     pixels: str | None = None  # the recipe's augment.pixels
     views: dict[str, Any] = field(default_factory=dict)  # its test protocol, if it has one
     published_as: str | None = None
+    seen: np.ndarray | None = None  # the marks of the photos that it was trained on, if it says
 
     @property
     def name(self) -> str:
@@ -35,9 +39,16 @@ class Trained:
         with self.file.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
 
+    @property
+    def description_digest(self) -> str:
+        """A hash of all that comes with the tensors, which the hub keeps in other files."""
+        return records.digest(
+            [self.model, self.mean.tolist(), self.std.tolist(), self.classes, self.image_shape, self.views]
+        )
+
     @cached_property
     def content_hash(self) -> bytes:
-        """Of the tensors alone, so that it outlasts a change of the file around them."""
+        """A hash of the tensors alone, so that it outlasts a change of the file around them."""
         digest = hashlib.sha256()
         for name in sorted(self.state):
             digest.update(self.state[name].float().contiguous().numpy().data)

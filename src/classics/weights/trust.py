@@ -5,26 +5,15 @@ import shlex
 from classics.config.schema import Spec
 from classics.config.user_code import targets
 from classics.errors import UserError
+from classics.models.registry import is_ours, shipped_class
 from classics.weights.trained import Trained
-
-# A file may name only these by itself. Any other class is code, which the user must ask for.
-OUR_MODELS = tuple(
-    f"classics.models.{name}"
-    for name in (
-        *("lenet.LeNet", "alexnet.AlexNet", "alexnet.FourLayerNet", "vgg.VGG", "googlenet.GoogLeNet"),
-        *("resnet.ResNet", "resnet.CifarResNet", "densenet.DenseNet", "bit.BiT", "vit.ViT", "vae.VAE", "ddpm.DDPM"),
-    )
-)
-
-
-def is_ours(model: Spec) -> bool:
-    return model.get("_target_") in OUR_MODELS
 
 
 def model_of(trained: Trained, asked: Spec) -> Spec:
+    """Return the weights' model, with the user's changes. By itself, a file may name only our own nets."""
     model = merged(trained.model, asked, trained.name)
     for name in targets(model):
-        if name not in (*OUR_MODELS, *targets(asked)):
+        if not shipped_class(name) and name not in targets(asked):
             raise UserError(
                 f"{trained.name} is for the model {name}, and a file cannot have code imported by itself. "
                 f"If you trust that class, add {shlex.quote(f'model._target_={name}')}."
@@ -33,9 +22,10 @@ def model_of(trained: Trained, asked: Spec) -> Spec:
 
 
 def merged(model: Spec, asked: Spec, source: str) -> Spec:
+    """Return `model` with the arguments that the user has asked for. One of our nets cannot turn into another."""
     asked = {key: value for key, value in asked.items() if value is not None}
     theirs, wanted = model.get("_target_"), asked.get("_target_")
-    if wanted in OUR_MODELS and theirs in OUR_MODELS and wanted != theirs:
+    if is_ours(asked) and is_ours(model) and wanted != theirs:
         raise UserError(
             f"{source} holds a {str(theirs).rpartition('.')[2]}, and brings that model with it. Drop model=."
         )

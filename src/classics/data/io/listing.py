@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -69,7 +70,7 @@ def listing(root: Path, archives: bool = False) -> Listing:
     memo = cache_folder("listings") / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:24]}-{archives:d}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(memo) as saved:
         folders, others, stamps = json.loads(saved["about"].tobytes())
-        if all((root / path).stat().st_mtime_ns == time for path, time in stamps.items()):
+        if all(_changed((root / path).stat()) == time for path, time in stamps.items()):
             return Listing(root, folders, others, stamps, saved["names"].tobytes(), saved["table"])
     found = _Scan(root, archives).result()
     if len(found) > MANY or any(archive for _, archive in found.folders):
@@ -80,6 +81,17 @@ def listing(root: Path, archives: bool = False) -> Listing:
                 texts = {"about": np.frombuffer(about, np.uint8), "names": np.frombuffer(found.names, np.uint8)}
                 np.savez(file, allow_pickle=False, table=found.table, **texts)
     return found
+
+
+def holds_classes(root: Path) -> bool:
+    """Whether images lie where `data=folder` looks for them: in `root`, a folder of it, or one under train."""
+    found = chain(root.glob("*"), root.glob("*/*"), root.glob("[Tt]rain/*/*"))
+    return any(path.name.lower().endswith(SUFFIXES) for path in found)
+
+
+def _changed(status: os.stat_result) -> int:
+    """Return a number that changes with a file. A copy can be given another's modification time, but not its ctime."""
+    return status.st_mtime_ns ^ status.st_ctime_ns >> 1
 
 
 def is_hidden(name: str) -> bool:
@@ -117,7 +129,7 @@ class _Scan:
         real = (self.root / path).resolve()
         if real in above:
             raise UserError(f"{self.root / path} is a link to a folder that holds it. Remove the link.")
-        self.stamps[path] = real.stat().st_mtime_ns
+        self.stamps[path] = _changed(real.stat())
         self.files[path, ""] = []
         for entry in _visible(real):
             inner, lower = f"{path}/{entry.name}".removeprefix("/"), entry.name.lower()
@@ -125,7 +137,7 @@ class _Scan:
                 self._folder(inner, (*above, real))
             elif lower.endswith(SUFFIXES) and entry.is_file():
                 status = entry.stat()
-                self._add((path, ""), entry.name, status.st_size, status.st_mtime_ns)
+                self._add((path, ""), entry.name, status.st_size, _changed(status))
             elif lower.endswith(SUFFIXES) and entry.is_symlink():
                 raise UserError(f"{self.root / inner} is a link to a file that is gone.")
             elif self.archives and lower.endswith(".tar"):
@@ -134,7 +146,7 @@ class _Scan:
                 self.others.append(inner)
 
     def _archive(self, path: str) -> None:
-        self.stamps[path] = (self.root / path).stat().st_mtime_ns
+        self.stamps[path] = _changed((self.root / path).stat())
         try:
             with (self.root / path).open("rb") as file:
                 self._members(file, "" if path == "." else path[:-4], path, 0)

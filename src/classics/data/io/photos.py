@@ -1,24 +1,27 @@
 """Labelled images in files."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from rich.console import Console
 from rich.progress import track
 
 from classics.data.io.listing import MANY, Listing, cache_folder
-from classics.data.io.picture import BadPicture, Picture
+from classics.data.io.picture import MARK_BYTES, BadPicture, Picture
 from classics.data.io.threads import chunks, mapped
 from classics.errors import UserError
-from classics.files import write_text
+from classics.files import replacing
 
 CHUNK = 64
+HASH_BYTES = 32 + MARK_BYTES
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,14 @@ class Photos:
     which: np.ndarray  # indices into the listing
     labels: np.ndarray
     upright: bool = True  # whether EXIF rotation applies
-    verified: bool = True  # whether each file is decoded and hashed before its first use
+    hashes: np.ndarray | None = None  # once `checked`, a row of bytes for each: its file's SHA-256, then its mark
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, which: slice | np.ndarray) -> "Photos":
-        return replace(self, which=self.which[which], labels=self.labels[which])
+        hashes = None if self.hashes is None else self.hashes[which]
+        return replace(self, which=self.which[which], labels=self.labels[which], hashes=hashes)
 
     def picture(self, index: int) -> Picture:
         entry = self.which[index]
@@ -50,37 +54,53 @@ class Photos:
 
     @cached_property
     def digest(self) -> str:
-        """Of the labels, and of the files' content. A very large set has the files' sizes in its place."""
-        content = self._content().encode() if self.verified and len(self.listing) <= MANY else self.sizes.tobytes()
+        """Identifies the labels and the files' content. ImageNet and other very large sets go by the files' sizes."""
+        if self.hashes is None or len(self.listing) > MANY:
+            content = self.sizes.tobytes()
+        else:
+            content = hashlib.sha256(self.hashes[:, :-MARK_BYTES].tobytes()).hexdigest().encode()
         return hashlib.sha256(content + self.labels.astype(np.int64).tobytes()).hexdigest()
 
-    def inspect(self, hashed: bool = True) -> Iterator[bytes | BadPicture]:
-        """What is wrong with each file, or else its hash if that is wanted."""
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """A number for each photo that identifies its content, whatever its name and metadata."""
+        hashes: Any = self.checked().hashes if self.hashes is None else self.hashes
+        return np.ascontiguousarray(hashes[:, -MARK_BYTES:]).view("<u8").ravel()
 
+    def checked(self, faults: list[str] | None = None) -> "Photos":
+        """Decode and hash every file, once: the hashes are cached until a file changes.
+
+        A damaged file is an error. With a list for `faults`, it is added to that, and the cache is not used.
+        """
+        memo = cache_folder("checked") / f"{self.stamp}.npy"
+        with suppress(OSError, ValueError, EOFError):
+            if faults is None:
+                return replace(self, hashes=np.load(memo))
+        rows = []
+        for found in self._hashes():
+            if isinstance(found, BadPicture):
+                if faults is None:
+                    raise UserError(f"{found} `classics data check` lists all such files.")
+                faults.append(str(found))
+            rows.append(found if isinstance(found, bytes) else os.urandom(HASH_BYTES))
+        hashes = np.frombuffer(b"".join(rows), np.uint8).reshape(-1, HASH_BYTES)
+        with suppress(OSError):
+            if faults is None:
+                memo.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(memo) as file:
+                    np.save(file, hashes)
+        return replace(self, hashes=hashes)
+
+    def _hashes(self) -> Iterator[bytes | BadPicture]:
         def look(index: int) -> bytes | BadPicture:
             try:
-                content = self.listing.read(self.which[index])
-                Picture.open(content, self.listing.path(self.which[index]), self.upright).check()
+                picture = self.picture(index)
+                return hashlib.sha256(picture.content).digest() + picture.check()
             except BadPicture as error:
                 return error
-            return hashlib.sha256(content).digest() if hashed else b""
 
         for found in mapped(look, with_progress(list(chunks(len(self), CHUNK)), "Checking images"), ahead=1):
             yield from found
-
-    def _content(self) -> str:
-        memo = cache_folder("checked") / self.stamp
-        if memo.exists():
-            return memo.read_text()
-        digest = hashlib.sha256()
-        for found in self.inspect():
-            if isinstance(found, BadPicture):
-                raise UserError(f"{found} `classics data check` lists all such files.")
-            digest.update(found)
-        with suppress(OSError):
-            memo.parent.mkdir(parents=True, exist_ok=True)
-            write_text(memo, digest.hexdigest())
-        return digest.hexdigest()
 
 
 def with_progress(groups: Sequence[range], what: str) -> Iterator[range]:
@@ -89,7 +109,7 @@ def with_progress(groups: Sequence[range], what: str) -> Iterator[range]:
 
 
 def left_out(names: Sequence[str]) -> list[str]:
-    """A note on the files that are no images by their names, if there are any."""
+    """Return a note on the files that are no images by their names, if there are any."""
     kinds = Counter(Path(name).suffix.lower() or "with no extension" for name in names)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(6))
     return [f"Files that are not images of a known kind are left out: {counts}."] * bool(names)

@@ -1,6 +1,8 @@
 """One image file as people really have it, turned into upright RGB bytes."""
 
+import hashlib
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ SUFFIXES = (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".bmp", ".gif", "
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "GIF", "TIFF", "PPM", "AVIF")  # told by content. EPS would start a program
 MAX_BYTES = 500_000_000
 MAX_PIXELS = 170_000_000
+MARK_BYTES = 8
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 
@@ -38,6 +41,8 @@ def read(path: str | Path, size: int, offset: int = 0, name: str = "") -> bytes:
 def _blaming(name: str) -> Iterator[None]:
     try:
         yield
+    except BadPicture:
+        raise
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise BadPicture(f"{name} is oversized: the limit is {MAX_PIXELS:,} pixels.") from error
     except Image.UnidentifiedImageError as error:
@@ -48,7 +53,7 @@ def _blaming(name: str) -> Iterator[None]:
 
 @dataclass
 class Picture:
-    """Its size is known before its pixels are decoded, which happens once."""
+    """An opened image file. Its size is known before its pixels are decoded, which happens once."""
 
     image: Image.Image
     name: str = ""
@@ -68,18 +73,22 @@ class Picture:
     def size(self) -> tuple[int, int]:
         return self.image.size[::-1] if self.orientation in (5, 6, 7, 8) else self.image.size
 
-    def check(self) -> None:
-        """Raises if `rgb` would. All of a JPEG's bytes are read for its grey values at an eighth of the size."""
-        if self.image.format != "JPEG" or self.orientation != 1:
-            self.rgb(reduction=8)
-            return
+    def check(self) -> bytes:
+        """Raise if `rgb` would. Return a mark of the picture's content, which a change of its metadata leaves alone.
+
+        A JPEG is decoded only to grey at an eighth of its size, which reads all its bytes. So its mark is of its
+        compressed pixels, and any other file's is of its decoded ones.
+        """
+        if self.image.format not in ("JPEG", "MPO"):
+            return hashlib.sha256(self.rgb().tobytes()).digest()[:MARK_BYTES]
         with _blaming(self.name):
             self.image.draft("L", (1, 1))
             self.image.decodermaxblock = len(self.content)  # type: ignore[attr-defined]
             self.image.load()
+            return hashlib.sha256(memoryview(self.content)[max(_segments(self.content)) :]).digest()[:MARK_BYTES]
 
     def rgb(self, reduction: float = 1, box: Box | None = None) -> Image.Image:
-        """All of it, or `box`. A JPEG is decoded up to `reduction` times smaller, which is much faster."""
+        """Decode all of it, or `box`. A JPEG is decoded up to `reduction` times smaller, which is much faster."""
         width, height = self.size
         with _blaming(self.name):
             image = self.image
@@ -89,7 +98,10 @@ class Picture:
                 height = image.height
             if reduction >= 2:
                 image.draft(None, (max(1, round(image.width / reduction)), max(1, round(image.height / reduction))))
+            is_deep = image.mode.startswith("I") or re.search(";16[BLN]", str(getattr(image, "tile", "")))
             image.load()
+            if is_deep:
+                _check_range(image, self.name)
             if self.orientation != 1:
                 image = ImageOps.exif_transpose(image)
             if box:
@@ -100,14 +112,31 @@ class Picture:
             return _as_rgb(image)
 
 
-def _with_height(jpeg: bytes, height: int) -> bytes:
-    """The same file with fewer rows declared, so that the decoder stops after them."""
+def _segments(jpeg: bytes) -> Iterator[int]:
+    """Yield where each segment of a JPEG starts, up to that of its first scan."""
     at = 2
-    while jpeg[at] == 0xFF and 0xC0 <= jpeg[at + 1] < 0xFF and jpeg[at + 1] != 0xDA:  # segments before the first scan
-        if jpeg[at + 1] in (0xC0, 0xC1):
-            return b"".join((jpeg[: at + 5], height.to_bytes(2), memoryview(jpeg)[at + 7 :]))
+    while jpeg[at] == 0xFF and 0xC0 <= jpeg[at + 1] < 0xFF and jpeg[at + 1] != 0xDA:
+        yield at
         at += 2 + int.from_bytes(jpeg[at + 2 : at + 4])
+    yield at
+
+
+def _with_height(jpeg: bytes, height: int) -> bytes:
+    """Return the same file with fewer rows declared, so that the decoder stops after them."""
+    for at in _segments(jpeg):
+        if jpeg[at : at + 2] in (b"\xff\xc0", b"\xff\xc1"):
+            return b"".join((jpeg[: at + 5], height.to_bytes(2), memoryview(jpeg)[at + 7 :]))
     return jpeg
+
+
+def _check_range(image: Image.Image, name: str) -> None:
+    """Refuse a 16-bit file whose values fit in 12 bits. It would be black, and nothing says how to scale it."""
+    pixels = np.asarray(image.convert("RGB") if image.mode == "RGBA" else image)
+    if 0 < pixels.max() < (4096 if image.mode.startswith("I") else 16):
+        raise BadPicture(
+            f"{name} has 16 bits a value but uses at most 12, as some cameras write, so it would be black. "
+            "Scale its values to the full range, or save it with 8 bits."
+        )
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

@@ -29,7 +29,7 @@ def train_batches(
     seed: int,
     device: torch.device,
 ) -> Iterator[tuple[Tensor, Tensor]]:
-    """Each image draws from (seed, step, its place in the batch), whichever thread or rank gets it."""
+    """Yield cropped and recoloured batches. Each image draws from (seed, step, its place in the batch), on any rank."""
 
     def load(item: tuple[int, int, list[int]]) -> tuple[np.ndarray, np.ndarray]:
         step, place, (index, _, _, mirrored) = item
@@ -51,6 +51,11 @@ def train_batches(
         yield recoloured(pixels, normalisation, noise), labels
 
 
+def images_per_batch(views: Views, side: int, size: int | None, device: torch.device) -> int:
+    """Return how many images make about `size` views. Dense views differ in shape, so those come one at a time."""
+    return 1 if views.is_dense else max(1, (size or VIEWS_AT_ONCE[device.type == "cpu"]) // crops.count(views, side))
+
+
 def view_batches(
     picture: Callable[[int], Picture],
     count: int,
@@ -61,11 +66,8 @@ def view_batches(
     device: torch.device,
     stand_in: Callable[[int, BadPicture], Picture] | None = None,
 ) -> Iterator[tuple[range, list[Tensor]]]:
-    """About `size` views at a time: the images' indices, and each group of views as (views, images, 3, H, W).
-
-    Dense views have a shape of their own for each image, so they come one image at a time.
-    """
-    size = 1 if views.is_dense else max(1, (size or VIEWS_AT_ONCE[device.type == "cpu"]) // crops.count(views, side))
+    """Yield about `size` views at a time: the images' indices, and each group as (views, images, 3, H, W)."""
+    size = images_per_batch(views, side, size, device)
 
     def load(index: int) -> list[Tensor]:
         try:

@@ -1,0 +1,1 @@
+"""What our runner adds to a Lightning Trainer. Each callback has one duty, and works with any LightningModule."""
