@@ -16,6 +16,7 @@ from classics.errors import UserError, one_line
 from classics.fastpath.folded_batch_norm import folded
 from classics.models.ensemble import Ensemble, Rescale
 from classics.models.heads import linear_layers
+from classics.models.workarounds import guard_convolutions
 from classics.weights.trained import Trained
 from classics.weights.trust import is_ours, model_of
 
@@ -36,6 +37,7 @@ def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = F
         net = create("model", model, image_shape=image_shape, **sizes)
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
+    guard_convolutions(net)
     return net
 
 
