@@ -5,7 +5,7 @@ has 16 channels, as in the paper; the authors' later code gives it 2k, which no 
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 import torch.nn.functional as F
@@ -42,17 +42,21 @@ class Layer(nn.Module):
 
     def forward(self, earlier: list[Tensor]) -> Tensor:
         if self.save_memory and self.training:  # the concatenations grow with the square of the depth: keep none
-            x = checkpoint(self._read, *earlier, use_reentrant=False, context_fn=lambda: (nullcontext(), self._again()))
+            x = checkpoint(self._concatenate_and_convolve, *earlier, use_reentrant=False, context_fn=self._contexts)
         else:
-            x = self._read(*earlier)
+            x = self._concatenate_and_convolve(*earlier)
         return self.second(x)
 
-    def _read(self, *earlier: Tensor) -> Tensor:
+    def _concatenate_and_convolve(self, *earlier: Tensor) -> Tensor:
         return self.first(torch.cat(earlier, 1))
 
+    def _contexts(self) -> tuple[AbstractContextManager[None], AbstractContextManager[None]]:
+        """Return the contexts of the forward pass, and of its recomputation in the backward pass."""
+        return nullcontext(), self._frozen_statistics()
+
     @contextmanager
-    def _again(self) -> Iterator[None]:
-        """The second pass over a batch must not count in batch norm's moving averages."""
+    def _frozen_statistics(self) -> Iterator[None]:
+        """Stop batch norm from updating its running statistics, which would count a recomputed batch twice."""
         norm = self.first.norm
         kept = norm.momentum, norm.num_batches_tracked
         norm.momentum, norm.num_batches_tracked = 0.0, None
@@ -63,6 +67,8 @@ class Layer(nn.Module):
 
 
 class Block(nn.ModuleList):
+    """Fig. 1's dense block: each layer reads the block's input and the outputs of all earlier layers."""
+
     def forward(self, x: Tensor) -> Tensor:
         features = [x]
         for layer in self:
@@ -70,8 +76,24 @@ class Block(nn.ModuleList):
         return torch.cat(features, 1)
 
 
+def imagenet_stem(inputs: int, outputs: int) -> nn.Sequential:
+    """Table 1's first two rows: a 7×7 convolution and a max pool, each of stride 2."""
+    conv = nn.Conv2d(inputs, outputs, 7, stride=2, padding=3, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, padding=1))
+
+
+def cifar_stem(inputs: int, outputs: int) -> nn.Sequential:
+    """Section 3's first layer for 32-pixel images: one 3×3 convolution."""
+    return nn.Sequential(nn.Conv2d(inputs, outputs, 3, padding=1, bias=False))
+
+
 class DenseNet(nn.Module):
-    """`growth` is the paper's k. DenseNet-BC has `bottleneck` layers and a `compression` θ of 0.5."""
+    """Fig. 2: dense blocks, with a transition that halves the map between each two.
+
+    `growth` is the paper's k. DenseNet-BC has `bottleneck` layers and a `compression` θ of 0.5.
+    """
+
+    adaptation = ""
 
     def __init__(
         self,
@@ -88,23 +110,25 @@ class DenseNet(nn.Module):
         super().__init__()
         if not (1 <= growth <= 256 and 0 < compression <= 1):
             raise UserError("model.growth must be from 1 to 256, and model.compression above 0 and at most 1.")
-        small, sizes = is_small(image_size), layers_per_block(depth, bottleneck)
         self.depth, self.growth = depth, growth
-        self.adaptation = "DenseNet's ImageNet blocks follow a 3×3 first layer and no pool." * (
-            small and depth in TABLE_1
-        )
         channels = 2 * growth if bottleneck and compression < 1 else 16
-        self.stem = nn.Sequential(nn.Conv2d(in_channels, channels, 3, padding=1, bias=False))
-        if not small:
-            first = nn.Conv2d(in_channels, channels, 7, 2, padding=3, bias=False)
-            self.stem = nn.Sequential(first, nn.BatchNorm2d(channels), nn.ReLU(inplace=True), nn.MaxPool2d(3, 2, 1))
+        self.stem = cifar_stem(in_channels, channels)  # even if replaced: a seed's weights depend on every draw
+        if not is_small(image_size):
+            self.stem = imagenet_stem(in_channels, channels)
+        elif depth in TABLE_1:
+            self.adaptation = "DenseNet's ImageNet blocks follow a 3×3 first layer and no pool."
 
         self.blocks, self.transitions = nn.ModuleList(), nn.ModuleList()
-        for size in sizes:
-            if self.blocks:
-                self.transitions.append(Composite(channels, channels := int(compression * channels), 1, dropout))
-            inputs = range(channels, channels := channels + size * growth, growth)
-            self.blocks.append(Block(Layer(each, growth, bottleneck, dropout, save_memory) for each in inputs))
+        for index, layers in enumerate(layers_per_block(depth, bottleneck)):
+            if index > 0:
+                compressed = int(compression * channels)
+                self.transitions.append(Composite(channels, compressed, 1, dropout))
+                channels = compressed
+            block = Block()
+            for _ in range(layers):
+                block.append(Layer(channels, growth, bottleneck, dropout, save_memory))
+                channels += growth
+            self.blocks.append(block)
         self.norm, self.fc = nn.BatchNorm2d(channels), nn.Linear(channels, num_classes)
 
         nn.init.zeros_(self.fc.bias)
@@ -120,6 +144,7 @@ class DenseNet(nn.Module):
 
 
 def layers_per_block(depth: int, bottleneck: bool) -> tuple[int, ...]:
+    """Return the number of layers in each dense block: Table 1's four, or else three equal ones."""
     if bottleneck and depth in TABLE_1:
         return TABLE_1[depth]
     step = 6 if bottleneck else 3

@@ -1,4 +1,4 @@
-"""Several opinions as one: those of several nets, or of one net on several views."""
+"""Average the predictions of several nets, or of one net on several crops of an image."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,18 +7,18 @@ from torch import Tensor, nn
 
 
 def log_mean_probability(logits: Tensor) -> Tensor:
-    """The logarithm of the softmax outputs' mean over the first dimension: how all the papers combine opinions."""
+    """Average the softmax outputs over the first dimension, as all the papers do, and return the logarithm."""
     return logits.float().log_softmax(-1).logsumexp(0).log_softmax(-1)
 
 
 def over_views(net: Callable[[Tensor], Tensor], groups: Sequence[Tensor]) -> Tensor:
-    """Log-probabilities for each image, from groups of its views of shape (views, images, C, H, W)."""
-    opinions = [log_mean_probability(net(views.flatten(0, 1)).unflatten(0, views.shape[:2])) for views in groups]
-    return log_mean_probability(torch.stack(opinions))
+    """Return each image's log-probabilities, averaged over its crops. Each group is (crops, images, C, H, W)."""
+    by_group = [log_mean_probability(net(views.flatten(0, 1)).unflatten(0, views.shape[:2])) for views in groups]
+    return log_mean_probability(torch.stack(by_group))
 
 
 class Rescale(nn.Module):
-    """Turns images that were normalised for one net into those that another expects."""
+    """Convert images from one net's normalisation to another's."""
 
     scale: Tensor
     shift: Tensor
@@ -33,6 +33,8 @@ class Rescale(nn.Module):
 
 
 class Ensemble(nn.Module):
+    """Several classifiers as one, which returns the logarithm of their mean probabilities."""
+
     def __init__(self, nets: Sequence[nn.Module]) -> None:
         super().__init__()
         self.nets = nn.ModuleList(nets)

@@ -5,11 +5,14 @@ the Caffe replication that the first author helped with: the paddings, the LRN's
 initialisation that expects pixels on the 0 to 255 scale.
 """
 
+from functools import partial
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.models.alexnet import LocalResponseNorm
+from classics.models.heads import weight_layers
 from classics.models.scaling import is_small, scaled
 
 # Table 1: #1×1, #3×3 reduce, #3×3, #5×5 reduce, #5×5, pool proj.
@@ -26,10 +29,6 @@ TABLE_1 = {
 }
 POOL_BEFORE = ("4a", "5a")
 AUXILIARY_ON = ("4a", "4d")
-ADAPTATION = (
-    "GoogLeNet's 32-pixel form has a 3×3 first layer of stride 1, one pool in its stem, no LRN and He initialisation, "
-    "and expects unit variance."
-)
 
 
 def conv(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Sequential:
@@ -58,15 +57,21 @@ class Inception(nn.Module):
         return torch.cat([branch(x) for branch in self.branches], 1)
 
 
-def auxiliary_head(inputs: int, width: float, num_classes: int, small: bool) -> nn.Sequential:
+def auxiliary_head(pool: nn.Module, inputs: int, width: float, num_classes: int) -> nn.Sequential:
+    """Section 5's extra classifier on a middle layer. `pool` reduces that layer's map to 4×4."""
     channels, units = scaled(128, width), scaled(1024, width)
-    pool = nn.AdaptiveAvgPool2d(4) if small else nn.AvgPool2d(5, 3)
     hidden = nn.Linear(channels * 4 * 4, units), nn.ReLU(inplace=True), nn.Dropout(0.7)
     return nn.Sequential(pool, conv(inputs, channels, 1), nn.Flatten(), *hidden, nn.Linear(units, num_classes))
 
 
 class GoogLeNet(nn.Module):
-    """In training it gives its own logits, then those of the auxiliary heads."""
+    """Table 1: a stem, nine Inception modules and a linear layer.
+
+    In training it returns a tuple: its own logits, then those of the auxiliary heads.
+    """
+
+    auxiliary_weight = 0.3  # of each auxiliary head's loss (section 5)
+    adaptation = ""
 
     def __init__(
         self,
@@ -79,42 +84,63 @@ class GoogLeNet(nn.Module):
         image_size: int = 224,
     ) -> None:
         super().__init__()
-        small = is_small(image_size)
-        self.adaptation = ADAPTATION * small
-        self.depth = 4 + len(TABLE_1) * (1 + reductions)
-        narrow, channels = scaled(64, width), scaled(192, width)
-        middle = conv(narrow, narrow, 1), conv(narrow, channels, 3)
-        if small:
-            self.stem = nn.Sequential(conv(in_channels, narrow, 3), nn.MaxPool2d(3, 2, padding=1), *middle)
-        else:
-            first, second = (LocalResponseNorm(c, k=1, alpha=1e-4 / 5) for c in (narrow, channels))
-            pool = nn.MaxPool2d(3, 2, ceil_mode=True)
-            self.stem = nn.Sequential(conv(in_channels, narrow, 7, 2), pool, first, *middle, second, pool)
-        self.pool = nn.MaxPool2d(3, 2, padding=int(small), ceil_mode=not small)
+        self.depth = 4 + len(TABLE_1) * (2 if reductions else 1)
+        self.dropout = dropout
+        if is_small(image_size):
+            self._build_small(auxiliary, reductions, width, in_channels, num_classes)
+            return
+        c1, c2 = scaled(64, width), scaled(192, width)
+        middle = conv(c1, c1, 1), conv(c1, c2, 3)
+        pool, norm = nn.MaxPool2d(3, 2, ceil_mode=True), partial(LocalResponseNorm, k=1, alpha=1e-4 / 5)
+        self.stem = nn.Sequential(conv(in_channels, c1, 7, stride=2), pool, norm(c1), *middle, norm(c2), pool)
+        self.pool = nn.MaxPool2d(3, 2, ceil_mode=True)
+        self._add_inceptions(c2, nn.AvgPool2d(5, 3) if auxiliary else None, reductions, width, num_classes)
 
+        for layer in weight_layers(self):
+            nn.init.kaiming_uniform_(layer.weight, nonlinearity="linear")  # Caffe's "xavier"
+            nn.init.constant_(layer.bias, 0 if _gives_logits(layer, num_classes) else 0.2)
+
+    def _add_inceptions(
+        self, channels: int, auxiliary_pool: nn.Module | None, reductions: bool, width: float, num_classes: int
+    ) -> None:
+        """Add all that follows the stem. Without an `auxiliary_pool` there are no auxiliary heads."""
         self.inceptions, self.auxiliary = nn.ModuleDict(), nn.ModuleDict()
         for name, widths in TABLE_1.items():
-            self.inceptions[name] = module = Inception(channels, [scaled(c, width) for c in widths], reductions)
+            module = Inception(channels, [scaled(each, width) for each in widths], reductions)
+            self.inceptions[name] = module
             channels = module.outputs
-            if auxiliary and name in AUXILIARY_ON:
-                self.auxiliary[name] = auxiliary_head(channels, width, num_classes, small)
-        self.dropout = dropout
+            if auxiliary_pool is not None and name in AUXILIARY_ON:
+                self.auxiliary[name] = auxiliary_head(auxiliary_pool, channels, width, num_classes)
         self.fc = nn.Linear(channels, num_classes)
-
-        for layer in self.modules():
-            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
-                hidden = isinstance(layer, nn.Conv2d) or layer.out_features != num_classes
-                nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu" if small and hidden else "linear")
-                nn.init.constant_(layer.bias, 0.2 if hidden and not small else 0)
-                if small and not hidden:
-                    nn.init.normal_(layer.weight, std=1e-3)
 
     def forward(self, x: Tensor) -> Tensor | tuple[Tensor, ...]:
         x = self.stem(x)  # (N, 192, 28, 28)
-        side_logits = []
+        auxiliary_logits = []
         for name, module in self.inceptions.items():
             x = module(self.pool(x) if name in POOL_BEFORE else x)
             if self.training and name in self.auxiliary:
-                side_logits.append(self.auxiliary[name](x))
+                auxiliary_logits.append(self.auxiliary[name](x))
         logits = self.fc(F.dropout(x.mean((2, 3)), self.dropout, self.training))
-        return (logits, *side_logits) if side_logits else logits
+        return (logits, *auxiliary_logits) if auxiliary_logits else logits
+
+    def _build_small(self, auxiliary: bool, reductions: bool, width: float, in_channels: int, num_classes: int) -> None:
+        """Build the 32-pixel form, which is not in the paper."""
+        self.adaptation = (
+            "GoogLeNet's 32-pixel form has a 3×3 first layer of stride 1, one pool in its stem, no LRN and "
+            "He initialisation, and expects unit variance."
+        )
+        c1, c2 = scaled(64, width), scaled(192, width)
+        middle = conv(c1, c1, 1), conv(c1, c2, 3)
+        self.stem = nn.Sequential(conv(in_channels, c1, 3), nn.MaxPool2d(3, 2, padding=1), *middle)
+        self.pool = nn.MaxPool2d(3, 2, padding=1)
+        self._add_inceptions(c2, nn.AdaptiveAvgPool2d(4) if auxiliary else None, reductions, width, num_classes)
+
+        for layer in weight_layers(self):
+            nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu")
+            nn.init.zeros_(layer.bias)
+            if _gives_logits(layer, num_classes):
+                nn.init.normal_(layer.weight, std=1e-3)
+
+
+def _gives_logits(layer: nn.Module, num_classes: int) -> bool:
+    return isinstance(layer, nn.Linear) and layer.out_features == num_classes

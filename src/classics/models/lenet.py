@@ -11,6 +11,8 @@ SIZE = 32
 
 
 class LeNet(nn.Module):
+    """Fig. 2, with its layers' names: two convolutions with pools, then three fully connected layers."""
+
     depth = 5
 
     def __init__(self, in_channels: int = 1, num_classes: int = 10, image_size: int = SIZE) -> None:

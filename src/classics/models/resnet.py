@@ -19,7 +19,6 @@ from classics.models.scaling import is_small, scaled
 Shortcut = Literal["none", "A", "B", "C"]
 MAX_DEPTH = 1202
 TABLE_1 = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3), 101: (3, 4, 23, 3), 152: (3, 8, 36, 3)}
-ADAPTATION = "The ImageNet ResNet's 32-pixel form has a 3×3 first layer of stride 1 and no max pool."
 
 
 def layer(inputs: int, outputs: int, size: int, stride: int, batch_norm: bool) -> nn.Sequential:
@@ -44,6 +43,7 @@ class PaddedIdentity(nn.Module):
 
 
 def shortcut_of(option: Shortcut, inputs: int, outputs: int, stride: int, batch_norm: bool) -> nn.Module | None:
+    """Return a block's shortcut under one of section 4.1's options, or None for a plain net."""
     if option not in get_args(Shortcut):
         raise unknown("shortcut", option, get_args(Shortcut))
     reshapes = outputs != inputs or stride > 1
@@ -91,6 +91,8 @@ class Bottleneck(Block):
 class ResNet(nn.Module):
     """Table 1: a 7×7 convolution and a pool, four stages of blocks, and a linear layer."""
 
+    adaptation = ""
+
     def __init__(
         self,
         depth: Literal[18, 34, 50, 101, 152] = 50,
@@ -102,18 +104,24 @@ class ResNet(nn.Module):
         image_size: int = 224,
     ) -> None:
         super().__init__()
-        small = is_small(image_size)
-        self.depth, self.adaptation = depth, ADAPTATION * small
-        channels = base = scaled(64, width)
-        self.stem = layer(in_channels, base, *((3, 1) if small else (7, 2)), True)
-        self.pool = nn.Identity() if small else nn.MaxPool2d(3, 2, padding=1)
-        self.blocks = nn.Sequential()
-        for stage, count in enumerate(TABLE_1[depth]):
-            for stride in [2 if stage else 1] + [1] * (count - 1):
+        self.depth, base = depth, scaled(64, width)
+        if is_small(image_size):
+            self._build_small_stem(in_channels, base)
+        else:
+            self.stem = layer(in_channels, base, 7, stride=2, batch_norm=True)
+            self.pool: nn.Module = nn.MaxPool2d(3, 2, padding=1)
+        self.blocks, channels = nn.Sequential(), base
+        for stage, count in enumerate(TABLE_1[depth]):  # conv2_x to conv5_x
+            inner = base * 2**stage  # 64, 128, 256 or 512: the channels of the 3×3 layers
+            for index in range(count):
+                stride = 2 if stage > 0 and index == 0 else 1
                 if depth < 50:
-                    self.blocks.append(Block(channels, channels := base << stage, stride, shortcut, True))
+                    outputs = inner
+                    self.blocks.append(Block(channels, outputs, stride, shortcut, batch_norm=True))
                 else:
-                    self.blocks.append(Bottleneck(channels, channels := 4 * base << stage, stride, shortcut, stride_in))
+                    outputs = 4 * inner
+                    self.blocks.append(Bottleneck(channels, outputs, stride, shortcut, stride_in))
+                channels = outputs
         self.fc = nn.Linear(channels, num_classes)
         nn.init.zeros_(self.fc.bias)
 
@@ -122,9 +130,15 @@ class ResNet(nn.Module):
         x = self.blocks(x)  # (N, 512 or 2048, 7, 7)
         return self.fc(x.mean((2, 3)))
 
+    def _build_small_stem(self, in_channels: int, channels: int) -> None:
+        """Build the stem of the 32-pixel form, which is not in the paper."""
+        self.adaptation = "The ImageNet ResNet's 32-pixel form has a 3×3 first layer of stride 1 and no max pool."
+        self.stem = layer(in_channels, channels, 3, stride=1, batch_norm=True)
+        self.pool = nn.Identity()
+
 
 class CifarResNet(nn.Module):
-    """6n + 2 layers: a 3×3 convolution, three stages of n blocks, and a linear layer."""
+    """Section 4.2's net of 6n + 2 layers: a 3×3 convolution, three stages of n blocks, and a linear layer."""
 
     def __init__(
         self,
@@ -136,11 +150,12 @@ class CifarResNet(nn.Module):
     ) -> None:
         super().__init__()
         self.depth, n = depth, blocks_per_stage(depth)
-        widths = [16] * n + [32] * n + [64] * n
         self.stem = layer(in_channels, 16, 3, 1, batch_norm)
-        self.blocks = nn.Sequential(
-            *(Block(a, b, b // a, shortcut, batch_norm) for a, b in zip([16, *widths], widths, strict=False))
-        )
+        self.blocks, channels = nn.Sequential(), 16
+        for outputs in [16] * n + [32] * n + [64] * n:
+            stride = 2 if outputs > channels else 1
+            self.blocks.append(Block(channels, outputs, stride, shortcut, batch_norm))
+            channels = outputs
         self.fc = nn.Linear(64, num_classes)
         nn.init.zeros_(self.fc.bias)
 
@@ -151,6 +166,7 @@ class CifarResNet(nn.Module):
 
 
 def blocks_per_stage(depth: int) -> int:
+    """Return n for a depth of 6n + 2, and refuse any other depth."""
     valid = range(8, MAX_DEPTH + 1, 6)
     if depth not in valid:
         nearest = sorted(sorted(valid, key=lambda option: abs(option - depth))[:2])

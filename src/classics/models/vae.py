@@ -26,7 +26,7 @@ class Gaussian(NamedTuple):
     log_variance: Tensor
 
     def sample(self, *shape: int) -> Tensor:
-        """z = μ + σ ε, the reparameterisation of section 2.4: gradients reach μ and σ."""
+        """Draw z = μ + σ ε, the reparameterisation of section 2.4: gradients reach μ and σ."""
         noise = torch.randn(*shape, *self.mean.shape, device=self.mean.device)
         return torch.addcmul(self.mean, (self.log_variance / 2).exp(), noise)
 
@@ -34,7 +34,7 @@ class Gaussian(NamedTuple):
         return -0.5 * (LOG_2PI + self.log_variance + (x - self.mean).square() * (-self.log_variance).exp()).sum(-1)
 
     def log_prob_table(self, x: Tensor) -> Tensor:
-        """For N points and M distributions, all (N, M) log-densities, by expanding the square."""
+        """Return the (N, M) log-densities of N points under M distributions, by expanding the square."""
         x, mean, precision = x.double(), self.mean.double(), (-self.log_variance).double().exp()
         constant = (LOG_2PI + self.log_variance + mean.square() * precision).sum(-1)
         return (x @ (mean * precision).T - 0.5 * (x.square() @ precision.T + constant)).float()
@@ -60,15 +60,17 @@ class Bernoulli(NamedTuple):
         return -F.binary_cross_entropy_with_logits(self.logits, x.expand_as(self.logits), reduction="none").sum(-1)
 
     def log_prob_table(self, x: Tensor) -> Tensor:
+        """Return the (N, M) log-probabilities of N images under M distributions."""
         return x @ self.logits.T - F.softplus(self.logits).sum(-1)
 
 
 def log_prior(z: Tensor) -> Tensor:
+    """log p(z) under the prior N(0, I)."""
     return -0.5 * (LOG_2PI + z.square()).sum(-1)
 
 
 class VAE(nn.Module):
-    """`encode` and `decode` work on flat images with pixels from 0 to 1."""
+    """Appendix C's encoder and decoder. `encode` and `decode` work on flat images with pixels from 0 to 1."""
 
     def __init__(
         self,
@@ -101,5 +103,5 @@ class VAE(nn.Module):
         return Gaussian(mean.sigmoid(), log_variance)
 
     def forward(self, images: Tensor) -> Tensor:
-        """The reconstruction from each image's most likely code."""
+        """Reconstruct each image from the mean of its q(z|x)."""
         return self.decode(self.encode(images.flatten(1)).mean).mean.view(images.shape)

@@ -5,29 +5,56 @@ image than the net was built for is evaluated densely (section 3.2). Both initia
 the 0 to 255 scale. Glorot's is the default, since the authors found that it makes pre-training net A unnecessary.
 """
 
+import math
 from typing import Literal
 
 import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.models.alexnet import LocalResponseNorm
+from classics.models.heads import weight_layers
 from classics.models.scaling import is_small, scaled
 
 Configuration = Literal["A", "A-LRN", "B", "B-5x5", "C", "D", "E"]
-WIDTHS = (64, 128, 256, 512, 512)
-KERNELS = {  # by stage
-    "A": ("3", "3", "33", "33", "33"),
-    "A-LRN": ("3", "3", "33", "33", "33"),
-    "B": ("33", "33", "33", "33", "33"),
-    "B-5x5": ("5", "5", "5", "5", "5"),
-    "C": ("33", "33", "331", "331", "331"),
-    "D": ("33", "33", "333", "333", "333"),
-    "E": ("33", "33", "3333", "3333", "3333"),
+CHANNELS = (64, 128, 256, 512, 512)
+TABLE_1 = {  # the kernel sizes in each of the five stages
+    "A": ([3], [3], [3, 3], [3, 3], [3, 3]),
+    "A-LRN": ([3], [3], [3, 3], [3, 3], [3, 3]),
+    "B": ([3, 3], [3, 3], [3, 3], [3, 3], [3, 3]),
+    "B-5x5": ([5], [5], [5], [5], [5]),
+    "C": ([3, 3], [3, 3], [3, 3, 1], [3, 3, 1], [3, 3, 1]),
+    "D": ([3, 3], [3, 3], [3, 3, 3], [3, 3, 3], [3, 3, 3]),
+    "E": ([3, 3], [3, 3], [3, 3, 3, 3], [3, 3, 3, 3], [3, 3, 3, 3]),
 }
-ADAPTATION = "VGG's 32-pixel form has linear layers of 512 units and He initialisation, and expects unit variance."
+
+
+def convolutions(configuration: Configuration, width: float, in_channels: int) -> nn.Sequential:
+    """One column of Table 1, down to its last pool: five stages of convolutions, each ending in a max pool."""
+    layers, inputs = nn.Sequential(), in_channels
+    for sizes, channels in zip(TABLE_1[configuration], CHANNELS, strict=True):
+        outputs = scaled(channels, width)
+        for size in sizes:
+            layers.extend([nn.Conv2d(inputs, outputs, size, padding=size // 2), nn.ReLU(inplace=True)])
+            inputs = outputs
+        layers.append(nn.MaxPool2d(2))
+    if configuration == "A-LRN":
+        layers.insert(2, LocalResponseNorm(scaled(CHANNELS[0], width)))  # after the first ReLU
+    return layers
+
+
+def fully_connected(inputs: int, units: int, dropout: float) -> nn.Sequential:
+    """Table 1's two FC-4096 layers."""
+    return nn.Sequential(
+        *(nn.Linear(inputs, units), nn.ReLU(inplace=True), nn.Dropout(dropout)),
+        *(nn.Linear(units, units), nn.ReLU(inplace=True), nn.Dropout(dropout)),
+    )
 
 
 class VGG(nn.Module):
+    """Table 1. Configuration D is known as VGG-16, and E as VGG-19."""
+
+    adaptation = ""
+
     def __init__(
         self,
         configuration: Configuration = "D",
@@ -39,38 +66,43 @@ class VGG(nn.Module):
         image_size: int = 224,
     ) -> None:
         super().__init__()
-        small = is_small(image_size)
-        self.adaptation = ADAPTATION * small
-        self.depth = sum(map(len, KERNELS[configuration])) + 3
-        self.features = nn.Sequential()
-        channels = in_channels
-        for kernels, outputs in zip(KERNELS[configuration], (scaled(c, width) for c in WIDTHS), strict=True):
-            for size in map(int, kernels):
-                self.features.extend([nn.Conv2d(channels, outputs, size, padding=size // 2), nn.ReLU(inplace=True)])
-                channels = outputs
-            self.features.append(nn.MaxPool2d(2, ceil_mode=small))
-        if configuration == "A-LRN":
-            self.features.insert(2, LocalResponseNorm(scaled(WIDTHS[0], width)))
-
-        self.side = -(-image_size // 32) if small else 7
-        units = scaled(512 if small else 4096, width)
-        self.hidden = nn.Sequential(
-            *(nn.Linear(channels * self.side**2, units), nn.ReLU(inplace=True), nn.Dropout(dropout)),
-            *(nn.Linear(units, units), nn.ReLU(inplace=True), nn.Dropout(dropout)),
-        )
+        self.depth = sum(len(sizes) for sizes in TABLE_1[configuration]) + 3
+        self.features = convolutions(configuration, width, in_channels)
+        if is_small(image_size):
+            self._build_small(init, dropout, width, num_classes, image_size)
+            return
+        self.side, units = 7, scaled(4096, width)
+        self.hidden = fully_connected(scaled(512, width) * 7 * 7, units, dropout)
         self.fc = nn.Linear(units, num_classes)
 
-        for layer in self.modules():
-            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
-                nn.init.zeros_(layer.bias)
-                if init == "gaussian" or (small and layer is self.fc):
-                    nn.init.normal_(layer.weight, std=0.01)
-                elif small:
-                    nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
-                else:
-                    nn.init.xavier_uniform_(layer.weight)
+        for layer in weight_layers(self):  # section 3.1
+            nn.init.zeros_(layer.bias)
+            if init == "gaussian":
+                nn.init.normal_(layer.weight, std=0.01)
+            else:
+                nn.init.xavier_uniform_(layer.weight)
 
     def forward(self, x: Tensor) -> Tensor:
         x = self.features(x)  # (N, 512, 7, 7), or larger
         windows = F.unfold(x, self.side).transpose(1, 2)  # (N, positions, 512 × 7 × 7): one position at 224 pixels
-        return self.fc(self.hidden(windows.flatten(0, 1))).view(len(x), windows.shape[1], -1).mean(1)
+        logits = self.fc(self.hidden(windows.flatten(0, 1)))
+        return logits.view(len(x), windows.shape[1], -1).mean(1)
+
+    def _build_small(self, init: str, dropout: float, width: float, num_classes: int, image_size: int) -> None:
+        """Build the rest of the 32-pixel form, which is not in the paper."""
+        self.adaptation = (
+            "VGG's 32-pixel form has linear layers of 512 units and He initialisation, and expects unit variance."
+        )
+        for layer in self.features:
+            if isinstance(layer, nn.MaxPool2d):
+                layer.ceil_mode = True  # so that a map of one pixel survives
+        self.side, units = math.ceil(image_size / 32), scaled(512, width)
+        self.hidden = fully_connected(scaled(512, width) * self.side**2, units, dropout)
+        self.fc = nn.Linear(units, num_classes)
+
+        for layer in weight_layers(self):
+            nn.init.zeros_(layer.bias)
+            if init == "gaussian" or layer is self.fc:
+                nn.init.normal_(layer.weight, std=0.01)
+            else:
+                nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
