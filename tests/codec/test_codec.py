@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
@@ -12,6 +13,7 @@ from support import only_run, photo
 from classics.codec import bitfile, candidates, coding
 from classics.data.cifar10 import CIFAR10
 from classics.errors import UserError
+from classics.models.ddpm import DDPM
 from classics.models.diffusion import Diffusion
 
 INDICES = st.lists(st.integers(0, 0xFFFF), min_size=1, max_size=60)
@@ -40,6 +42,13 @@ def test_format_1_is_frozen():
     assert hashlib.sha256(repr(plan).encode()).hexdigest()[:12] == "f5e229f78fa7"
     assert candidates.groups(150, 8, 2)[0].tolist() == [0, 1, 5, 6]
     assert bitfile.pack([1, 0xABCD], b"abc").hex() == "dd016162630002fa440001abcdc8de"
+
+
+def test_format_1_clips_a_net_that_predicts_the_mean_too():
+    """An untrained net predicts a mean of 0, which implies an x0 far outside the range of pixels."""
+    torch.manual_seed(0)
+    net = DDPM(8, (1,), (), 1, predicts="mean", image_shape=(1, 8, 8)).eval()
+    assert coding.receive(net, [1, 2]).abs().max() == 1
 
 
 @given(INDICES, st.data())

@@ -1,5 +1,6 @@
 import math
 from collections import deque
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -105,6 +106,37 @@ def test_an_exact_denoiser_draws_its_gaussian(options, sampler, steps):
     net = exact(**options)
     ((x, _),) = deque(net.denoise(torch.randn(40, 1, 16, 16), net.process.stops(steps), torch.randn_like, sampler), 1)
     assert (x.mean().item(), x.std().item()) == pytest.approx((MEAN, STD), abs=0.008)
+
+
+@pytest.mark.parametrize("variance", ["beta", "posterior"])
+@pytest.mark.parametrize("steps", [5, 25])
+def test_a_chain_that_skips_steps_has_the_spread_that_the_posteriors_variance_gives(variance, steps):
+    """Each step is linear in x, so the sample's variance follows by recursion. With beta it would exceed STD²."""
+    net, expected = exact(variance=variance), 1.0
+    stops, bars = net.process.stops(steps), net.process.log_alpha_bar.exp().tolist()
+    for t, s in pairwise(stops):
+        alpha = bars[t] / bars[s]
+        gain = alpha**0.5 * (bars[s] * STD**2 + 1 - bars[s]) / (bars[t] * STD**2 + 1 - bars[t])
+        expected = gain**2 * expected + (1 - alpha) * (1 - bars[s]) / (1 - bars[t])
+    *_, (x, _) = net.denoise(torch.randn(80, 1, 16, 16), stops, torch.randn_like)
+    assert x.std().item() == pytest.approx(expected**0.5, rel=0.02)
+    assert x.std() < STD
+
+
+def test_a_whole_chain_keeps_the_nets_own_variance():
+    net, x = exact(), torch.zeros(1, 1, 16, 16)
+    quiet, noisy = (next(net.denoise(x, [2, 1, 0], noise))[0] for noise in (torch.zeros_like, torch.ones_like))
+    assert (noisy - quiet).mean().item() ** 2 == pytest.approx(1e-4 + (0.02 - 1e-4) / 999, rel=1e-3)  # β at t = 2
+
+
+@pytest.mark.parametrize("predicts", ["noise", "mean"])
+def test_only_a_net_that_predicts_the_noise_is_clipped_in_sampling_and_in_the_bound(predicts):
+    net, x, t = exact(predicts), torch.full((1, 1, 16, 16), 3.0), torch.tensor([2])
+    signal = net.process.log_alpha_bar[2].exp().item()
+    unclipped = MEAN + signal**0.5 * STD**2 * (3 - signal**0.5 * MEAN) / (signal * STD**2 + 1 - signal)
+    expected = pytest.approx(1 if predicts == "noise" else unclipped, rel=1e-4)
+    assert next(net.denoise(x, [2, 1], torch.zeros_like))[1].mean().item() == expected
+    assert net.bound_term(x / signal**0.5, t, torch.zeros_like(x))[1].mean().item() == expected
 
 
 def test_the_last_step_adds_no_noise():

@@ -1,7 +1,7 @@
-"""The diffusion process of Ho, Jain and Abbeel (arXiv 2006.11239), by equation number. It knows no network.
+"""The diffusion process of Ho, Jain and Abbeel (arXiv 2006.11239), by equation number. It needs no network.
 
 Images lie in [-1, 1]. Times t are integer tensors of shape (N,), from 0 for the clean image to T. A step may go
-from t to any earlier s: the paper's is s = t - 1, and a longer one is the same chain with fewer stops.
+from t to any earlier s: the paper's is s = t - 1, and a longer one skips the times between.
 """
 
 import math
@@ -16,6 +16,8 @@ PAPER_T, MAX_T = 1000, 10_000
 
 
 class Gaussian(NamedTuple):
+    """An independent normal distribution for each pixel."""
+
     mean: Tensor
     variance: Tensor
 
@@ -25,17 +27,20 @@ class Gaussian(NamedTuple):
         return (excess - excess.log1p() + (self.mean - other.mean) ** 2 / other.variance) / 2
 
     def log_mass(self, x0: Tensor) -> Tensor:
-        """Eq. 13: the mass within 1/255 of each pixel, where the two end bins reach to infinity."""
+        """Eq. 13: the log of the mass within 1/255 of each pixel, where the two end bins reach to infinity."""
         above = x0 > self.mean  # mirrored into the lower tail, where the CDF keeps its digits
         centre, half = -(x0 - self.mean).abs() * self.variance.rsqrt(), self.variance.rsqrt() / 255
-        is_outer, is_inner = (torch.where(above, sign * x0, -sign * x0) > 0.999 for sign in (1, -1))
-        high = torch.where(is_inner, 1.0, torch.special.ndtr(centre + half))
-        low = torch.where(is_outer, 0.0, torch.special.ndtr(centre - half))
+        outward = torch.where(above, x0, -x0)  # near ±1 for an end bin: + if it opens away from the mean
+        high = torch.where(outward < -0.999, 1.0, torch.special.ndtr(centre + half))
+        low = torch.where(outward > 0.999, 0.0, torch.special.ndtr(centre - half))
         return (high - low).clamp_min(1e-12).log()  # the floor of the authors' code
 
 
 class Diffusion(nn.Module):
-    """Section 4: β rises linearly from 1e-4 to 0.02. With another T both ends scale, so that x_T is still noise."""
+    """The forward process q (eq. 2), whose β rises linearly from 1e-4 to 0.02 (section 4).
+
+    With another T both ends scale, so that x_T is still noise.
+    """
 
     log_alpha_bar: Tensor
 
@@ -49,19 +54,20 @@ class Diffusion(nn.Module):
         self.register_buffer("log_alpha_bar", table, persistent=False)
 
     def _between(self, s: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
-        """The signal's share of the variance from time s to t, and the noise's: alpha and beta for one step."""
+        """Return alpha and beta of one step from s to t: the signal's share of the variance, and the noise's."""
         log = (self.log_alpha_bar[t] - self.log_alpha_bar[s])[:, None, None, None]
         return log.exp().float(), -log.expm1().float()
 
     def alpha_bar(self, t: Tensor) -> tuple[Tensor, Tensor]:
-        """With its complement, each (N, 1, 1, 1)."""
+        """Return eq. 4's alpha-bar at t, and 1 minus it, each (N, 1, 1, 1)."""
         return self._between(torch.zeros_like(t), t)
 
     def beta(self, t: Tensor, s: Tensor) -> Tensor:
+        """Return the variance of the noise that is added between s and t. For s = t - 1 it is the paper's β_t."""
         return self._between(s, t)[1]
 
     def noised(self, x0: Tensor, t: Tensor, noise: Tensor) -> Tensor:
-        """Eq. 4."""
+        """Eq. 4: x_t, from x0 and unit Gaussian noise."""
         signal, rest = self.alpha_bar(t)
         return signal.sqrt() * x0 + rest.sqrt() * noise
 
@@ -91,7 +97,7 @@ class Diffusion(nn.Module):
         return (log.exp() * (x0**2 - 1) - (-log.exp()).log1p()).float() / 2
 
     def stops(self, steps: int | None = None, start: int | None = None) -> list[int]:
-        """Times from `start` down to 0, as far apart as in a whole chain of `steps` steps."""
+        """Return the times that a sampler visits, from `start` down to 0, spaced as if T took `steps` steps."""
         steps, start = steps or self.T, self.T if start is None else start
         if not 1 <= steps <= self.T:
             raise UserError(f"Sampling takes from 1 to {self.T:,} steps, not {steps:,}.")
