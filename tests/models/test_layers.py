@@ -2,21 +2,13 @@ import pytest
 import torch
 import torch.nn.functional as F
 
-from classics.models.layers import DoublingConv, Dropout, attend
+from classics.models.layers import Dropout, attend
 
 
 def test_attention_in_bf16_is_torchs():
     torch.manual_seed(0)
     qkv = torch.randn(3, 2, 3, 9, 8)
     torch.testing.assert_close(attend(*qkv.bfloat16()).float(), F.scaled_dot_product_attention(*qkv), atol=0.05, rtol=0)
-
-
-@pytest.mark.parametrize("side", [4, 17])
-def test_the_doubling_convolution_is_the_plain_one(side):
-    layer, x = DoublingConv(3), torch.randn(2, 3, side, side + 1)
-    torch.testing.assert_close(
-        layer(x), F.conv2d(F.interpolate(x, scale_factor=2.0), layer.weight, layer.bias, padding=1)
-    )
 
 
 def test_dropout_drops_its_share_of_every_channel_and_keeps_the_mean():

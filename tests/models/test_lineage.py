@@ -5,6 +5,7 @@ from functools import partial
 import pytest
 import torch
 import torch.nn.functional as F
+from support import small_imagenet
 from torch import nn
 
 from classics.analysis import counts
@@ -90,6 +91,18 @@ def test_list_models_prints_them(cli, monkeypatch):
     ]
 
 
+def test_a_layer_of_ones_own_declares_its_extra_multiply_adds():
+    class Gram(nn.Module):
+        def forward(self, x):
+            return x @ x.mT
+
+        def extra_multiply_adds(self, x):
+            return x.numel() * x.shape[1]
+
+    net = nn.Sequential(nn.Linear(3, 5), Gram())
+    assert counts.of_pass(net, lambda: net(torch.zeros(2, 7, 3)), images=2).multiply_adds == 7 * 3 * 5 + 7 * 7 * 5
+
+
 def test_local_response_norm_is_the_printed_formula():
     x = 50 * torch.rand(2, 9, 4, 4)
     torch.testing.assert_close(LocalResponseNorm(9)(x), F.local_response_norm(x, 5, alpha=5e-4, beta=0.75, k=2))
@@ -143,7 +156,7 @@ def test_saving_memory_keeps_less_and_changes_nothing():
 @pytest.mark.parametrize(
     "words",
     [
-        "recipe=alexnet_imagenet",
+        "recipe=alexnet_imagenet model.width=0.5",
         "recipe=vgg_imagenet model.configuration=E model.width=0.125",
         "recipe=googlenet_imagenet model.width=0.25",
         "recipe=resnet_imagenet model.width=0.125",
@@ -156,13 +169,12 @@ def test_saving_memory_keeps_less_and_changes_nothing():
         "model=bit model.width=0.125 model.blocks=[1,1]",
     ],
 )
-def test_every_model_learns_a_small_real_batch_from_its_recipes_start(words, real_data):
-    """Four photos, a share of the recipe's rate as in a warm-up, and dropout left on."""
-    sample = real_data("imagenet-sample")
+def test_every_model_learns_a_small_batch_from_its_recipes_start(words):
+    """Three photos, a share of the recipe's rate as in a warm-up, and dropout left on."""
+    small_imagenet()
     given = keyed([*words.split(), "steps=1"])
     recipe = Composer("train").config(given).recipe
-    config = Composer("train").config(keyed([f"recipe={recipe}", "data=imagenet", f"data.root='{sample}'"]) | given)
-    config.data["train_size"] = 4
+    config = Composer("train").config(keyed([f"recipe={recipe}", "data=imagenet"]) | given)
     data = build.data(config)
     task = build.task(config, build.net(config, data), data)
     images, labels = next(data.unaltered_batches(data.train))

@@ -21,7 +21,7 @@ def _is_vit(net: object) -> bool:
 @Needs("a ViT", _is_vit, images=0)
 @torch.no_grad()
 def patch_filters(net: ViT) -> Measurement:
-    """Fig. 7, left: the first principal components of the patch embedding's filters. A hybrid has none on pixels."""
+    """Draw the principal components of the patch embedding's filters (Fig. 7, left). A hybrid gives no picture."""
     filters = net.embed.weight
     if filters.shape[1] > 3:
         return Measurement()
@@ -34,19 +34,22 @@ def patch_filters(net: ViT) -> Measurement:
     _is_vit,
     images=0,
     labels={
-        "line_advantage": "Similarity gained by sharing a row or column",
-        "near_advantage": "Similarity gained by being neighbours",
+        "line_advantage": "Extra similarity of positions in the same row or column",
+        "near_advantage": "Extra similarity of neighbouring positions",
     },
 )
 @torch.no_grad()
 def positions(net: ViT) -> Measurement:
-    """Fig. 7, centre: each tile is one position's cosine similarity to all positions.
+    """Draw the cosine similarity of each position embedding to all the others, one tile each (Fig. 7, centre).
 
-    By position: `line_advantage` is its similarity to its own row and column, less that to other patches which lie
-    as far away, and `near_advantage` that to its neighbours, less that to all the rest.
+    For each position, `line_advantage` is its similarity to its own row and column, minus that to other patches
+    equally far away. `near_advantage` is its similarity to its neighbours, minus that to all the rest. Both are 0
+    for a net without position embeddings.
     """
-    table = F.normalize(net.position_table()[0, net.extra :], dim=1)
-    similarity, places = table @ table.T, _places(net)
+    table = F.normalize(net.position_table()[0, net.class_tokens :], dim=1)
+    with torch.autocast(table.device.type, enabled=False):
+        similarity = table @ table.T
+    places = _coordinates(net)
     distance, in_line = torch.cdist(places, places).round(), (places[:, None] == places).any(2)
 
     def mean(chosen: Tensor) -> Tensor:
@@ -69,27 +72,28 @@ def positions(net: ViT) -> Measurement:
     _is_vit,
     images=128,
     labels={
-        "nearest": "Nearest early head (image sides)",
-        "farthest": "Farthest early head (image sides)",
-        "growth": "Growth from early to late layers (image sides)",
+        "nearest": "Shortest attention distance in the early layers (image sides)",
+        "farthest": "Longest attention distance in the early layers (image sides)",
+        "growth": "Growth of attention distance from early to late layers (image sides)",
         "heads": "Head",
         "mean": "Mean",
     },
 )
 @torch.no_grad()
 def attention_distance(net: ViT, batches: Iterable[tuple[Tensor, Tensor]]) -> Measurement:
-    """Fig. 7, right: how far each head looks, in pixels, weighted by its attention to the patches.
+    """Measure each head's mean distance between patches, in pixels, weighted by its attention (Fig. 7, right).
 
-    By image, as shares of the image's side: the `nearest` and `farthest` head of the first quarter of the layers,
+    For each image, as shares of its side: the `nearest` and `farthest` head in the first quarter of the layers,
     and the `growth` of the mean from that quarter to the last.
     """
-    pixels = net.patch * torch.cdist(_places(net), _places(net))
+    pixels = net.patch * torch.cdist(_coordinates(net), _coordinates(net))
 
-    def reach(weights: Tensor) -> Tensor:
-        among_patches = weights[:, :, net.extra :, net.extra :]
+    def mean_distance(weights: Tensor) -> Tensor:
+        among_patches = weights[:, :, net.class_tokens :, net.class_tokens :]
         return ((among_patches * pixels).sum(3) / among_patches.sum(3).clamp_min(1e-30)).mean(2)
 
-    distances = torch.cat([torch.stack(_watch(net, images, reach), 1) for images, _ in batches])  # (N, layers, heads)
+    by_batch = [torch.stack(_attention_by_layer(net, images, mean_distance), 1) for images, _ in batches]
+    distances = torch.cat(by_batch)  # (N, layers, heads)
     quarter, shares = max(1, net.depth // 4), distances / (net.side * net.patch)
     early, late = shares[:, :quarter].flatten(1), shares[:, -quarter:].flatten(1)
     samples = {"nearest": early.amin(1), "farthest": early.amax(1), "growth": late.mean(1) - early.mean(1)}
@@ -103,36 +107,46 @@ def attention_distance(net: ViT, batches: Iterable[tuple[Tensor, Tensor]]) -> Me
 @Needs("a ViT", _is_vit, images=0)
 @torch.no_grad()
 def rollout(net: ViT, photos: tuple[Tensor, Tensor]) -> Measurement:
-    """Fig. 6: each photo, and how much of it reaches the output (Abnar and Zuidema, with the heads averaged).
+    """Draw each photo beside a copy that is lit where the net attends (Fig. 6).
 
-    `photos` come normalised, and again from 0 to 1.
+    `photos` holds the images twice: normalised for the net, and from 0 to 1.
     """
     images, shown = photos
-    flow = torch.eye(net.extra + net.side**2, device=images.device)
-    identity = flow
-    for weights in _watch(net, images, lambda weights: weights.mean(1)):
-        flow = (weights + identity) / 2 @ flow  # the residual connection carries the other half
-    reached = flow[:, : net.extra or None].mean(1)[:, net.extra :]
+    reached = attention_flow(net, images)
     mask = (reached / reached.amax(1, keepdim=True)).view(-1, 1, net.side, net.side)
     lit = shown * F.interpolate(mask, shown.shape[2:], mode="bilinear")
     return Measurement(image=grid(torch.stack([shown, lit], 1).flatten(0, 1), 4))
 
 
-def _places(net: ViT) -> Tensor:
+def attention_flow(net: ViT, images: Tensor) -> Tensor:
+    """Return each patch's share in what the head reads, of shape (N, patches).
+
+    This is Abnar and Zuidema's attention rollout: the product of the layers' attention, with the heads averaged.
+    """
+    identity = torch.eye(net.class_tokens + net.side**2, device=images.device)
+    flow = identity
+    for weights in _attention_by_layer(net, images, lambda weights: weights.mean(1)):
+        flow = (weights + identity) / 2 @ flow  # the residual connection carries the other half
+    read = flow[:, 0] if net.class_tokens else flow.mean(1)
+    return read[:, net.class_tokens :]
+
+
+def _coordinates(net: ViT) -> Tensor:
+    """Return each patch's row and column."""
     axis = torch.arange(net.side, device=net.fc.weight.device).float()
     return torch.cartesian_prod(axis, axis).view(-1, 2)
 
 
-def _watch(net: ViT, images: Tensor, reduce: Callable[[Tensor], Tensor]) -> list[Tensor]:
-    """Each layer's attention weights, reduced as they appear."""
+def _attention_by_layer(net: ViT, images: Tensor, reduce: Callable[[Tensor], Tensor]) -> list[Tensor]:
+    """Run the net, and return `reduce` of each layer's attention weights, which are too large to keep whole."""
     seen: list[Tensor] = []
 
-    def look(attention: Attention, inputs: tuple[Tensor, ...]) -> None:
+    def record(attention: Attention, inputs: tuple[Tensor, ...]) -> None:
         seen.append(reduce(attention.weights(inputs[0]).float()))
 
     with ExitStack() as hooks:
         for module in net.modules():
             if isinstance(module, Attention):
-                hooks.enter_context(module.register_forward_pre_hook(look))
+                hooks.enter_context(module.register_forward_pre_hook(record))
         net(images)
     return seen

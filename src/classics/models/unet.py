@@ -12,7 +12,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.errors import UserError
-from classics.models.layers import DoublingConv, Dropout, GroupNorm, attend
+from classics.models.layers import Dropout, GroupNorm, attend
 
 ALMOST_ZERO = 1e-5  # the gain of the last layer of each branch
 
@@ -32,19 +32,19 @@ def linear(inputs: int, outputs: int, gain: float = 1.0) -> nn.Module:
 
 
 def norm(channels: int) -> GroupNorm:
-    """Narrow nets get fewer groups: a group of one channel would cancel the time embedding."""
+    """Group norm in 32 groups, or fewer in a narrow net: a group of one channel would cancel the time embedding."""
     return GroupNorm(math.gcd(32, channels // 4), channels, eps=1e-6)
 
 
 def time_embedding(t: Tensor, width: int) -> Tensor:
-    """The Transformer's sinusoids. The paper counts t from 1, and the net from 0."""
+    """Embed times as the Transformer's sinusoids. The paper counts t from 1, and the net from 0."""
     frequencies = torch.exp(-math.log(10_000) * torch.arange(width // 2, device=t.device) / (width // 2 - 1))
     angles = (t[:, None] - 1) * frequencies
     return torch.cat([angles.sin(), angles.cos()], 1)
 
 
 class Attention(nn.Module):
-    """One head, over all pixels."""
+    """Self-attention among all pixels, with one head and a residual connection."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
@@ -57,8 +57,15 @@ class Attention(nn.Module):
         mixed = attend(self.q(pixels), self.k(pixels), self.v(pixels))
         return x + self.out(mixed).view(len(x), *x.shape[2:], -1).permute(0, 3, 1, 2)
 
+    def extra_multiply_adds(self, x: Tensor) -> int:
+        """Count the multiply-adds outside the linear layers: queries times keys, then weights times values."""
+        images, channels, height, width = x.shape
+        return 2 * images * (height * width) ** 2 * channels
+
 
 class Block(nn.Module):
+    """A residual block of two convolutions, with the time embedding added between them, and optional attention."""
+
     def __init__(self, inputs: int, outputs: int, time: int, dropout: float, attends: bool) -> None:
         super().__init__()
         self.norm1, self.conv1, self.time = norm(inputs), conv(inputs, outputs), linear(time, outputs)
@@ -75,6 +82,8 @@ class Block(nn.Module):
 
 
 class Down(nn.Module):
+    """Halve the map's side by a strided convolution, padded at the right and bottom as in TensorFlow."""
+
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.conv = _initialised(nn.Conv2d(channels, channels, 3, stride=2))
@@ -84,16 +93,21 @@ class Down(nn.Module):
 
 
 class Up(nn.Module):
+    """Double the map's side by repeating each pixel, then convolve."""
+
     def __init__(self, channels: int) -> None:
         super().__init__()
-        self.conv = _initialised(DoublingConv(channels))
+        self.conv = conv(channels, channels)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.conv(x)
+        return self.conv(F.interpolate(x, scale_factor=2.0))
 
 
 class UNet(nn.Module):
-    """Level i has `width` × `multipliers[i]` channels. Those levels in `attention`, counted from 0, attend."""
+    """A U-Net that maps a noisy image and its time to an image of the same size.
+
+    Level i has `width` × `multipliers[i]` channels. The levels in `attention`, counted from 0, have self-attention.
+    """
 
     def __init__(
         self,
