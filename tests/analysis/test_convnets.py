@@ -6,6 +6,7 @@ from torch import nn
 from classics.analysis.convnets import gradients, kernels, responses, reuse
 from classics.models.alexnet import AlexNet
 from classics.models.densenet import DenseNet
+from classics.models.googlenet import GoogLeNet
 from classics.models.resnet import CifarResNet
 
 IMAGES = torch.randn(16, 3, 8, 8, generator=torch.Generator().manual_seed(0))
@@ -34,6 +35,23 @@ def test_gradient_norms_are_autograds_and_the_net_is_left_alone():
     torch.testing.assert_close(net.state_dict(), before, rtol=0, atol=0)
     (expected,) = torch.autograd.grad(F.cross_entropy(net(IMAGES), LABELS), net.stem[0].weight)
     assert measured.by_layer[0] == pytest.approx(expected.norm().item(), rel=1e-4)
+
+
+def test_gradients_include_googlenets_auxiliary_losses_at_the_papers_weight():
+    net = GoogLeNet(width=0.05, num_classes=10, image_size=8)
+    torch.manual_seed(0)  # for the same dropout
+    measured = gradients(net, IMAGES, LABELS)
+    torch.manual_seed(0)
+    own, first, second = (F.cross_entropy(logits, LABELS) for logits in net(IMAGES))
+    (expected,) = torch.autograd.grad(own + 0.3 * (first + second), net.stem[0][0].weight)
+    assert measured.by_layer[0] == pytest.approx(expected.norm().item(), rel=1e-4)
+
+
+def test_features_that_a_net_returns_beside_its_logits_are_not_taken_for_logits():
+    net = CifarResNet(8)
+    expected = [measure(net, IMAGES, LABELS).by_layer for measure in (gradients, responses)]
+    net.register_forward_hook(lambda _net, _inputs, logits: (logits, 5 * logits))
+    assert [measure(net, IMAGES, LABELS).by_layer for measure in (gradients, responses)] == expected
 
 
 def test_a_deep_sigmoid_net_does_show_vanishing_gradients():

@@ -14,8 +14,13 @@ from classics.analysis.measurement import Measurement, Needs, grid, stretched
 from classics.models.densenet import DenseNet
 
 
-def _has_convolutions(net: nn.Module) -> bool:
-    return any(isinstance(layer, nn.Conv2d) for layer in net.modules())
+def _first_convolution(net: nn.Module) -> Any:
+    return next((layer for layer in net.modules() if isinstance(layer, nn.Conv2d)), None)
+
+
+def _has_kernels_on_pixels(net: nn.Module) -> bool:
+    first = _first_convolution(net)
+    return first is not None and first.weight.shape[1] in (1, 3) and first.out_channels > 1
 
 
 @Needs(
@@ -23,10 +28,10 @@ def _has_convolutions(net: nn.Module) -> bool:
     classifier=True,
     training_batch=True,
     images=0,
-    labels={"": "Response (std)", "median": "Median response"},
+    labels={"": "Layer output's std", "median": "Median std of the layers' outputs"},
 )
 def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
-    """The standard deviation of each 3×3 layer's output, after batch norm and before ReLU or the sum.
+    """Measure the standard deviation of each 3×3 layer's output, after batch norm and before ReLU (ResNet, Fig. 7).
 
     A batch norm that has no running statistics yet, as before training, takes those of `images`.
     """
@@ -35,7 +40,7 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
         if isinstance(norm, nn.BatchNorm2d) and norm.running_var is not None and (norm.running_var == 1).all():
             norm.train()
     deviations: list[Tensor] = []
-    for _, output in _layers(net):
+    for _, output in _3x3_layers(net):
         output.register_forward_hook(lambda _module, _inputs, y: deviations.append(y.std()))
     with torch.no_grad():
         net(images)
@@ -51,20 +56,20 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     images=0,
     labels={
         "": "Gradient norm",
-        "weakest": "Weakest gradient over the last layer's",
+        "weakest": "Smallest gradient norm / the last layer's",
         "smallest": "Smallest gradient norm",
-        "first": "First gradient over the last layer's",
+        "first": "First layer's gradient norm / the last layer's",
     },
 )
 def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
-    """The norm of the loss's gradient for each 3×3 layer's weights, as a training step sees it.
+    """Measure the norm of the training loss's gradient for each 3×3 layer's weights.
 
-    `weakest` is the smallest norm over the last layer's. It nears zero if gradients vanish on the way down.
+    `weakest` is the smallest norm divided by the last layer's. It nears zero if gradients vanish on the way down.
     `smallest` is that norm itself, which also shows gradients that are tiny in every layer alike.
     """
     net = copy.deepcopy(net).train()
-    F.cross_entropy(net(images), labels).backward()
-    found = [conv.weight.grad for conv, _ in _layers(net)]
+    _training_loss(net, images, labels).backward()
+    found = [conv.weight.grad for conv, _ in _3x3_layers(net)]
     values = [gradient.double().norm().item() for gradient in found if gradient is not None]
     summary = {"smallest": min(values)} if values else {}
     if values and values[-1]:
@@ -72,8 +77,18 @@ def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     return Measurement(summary, values)
 
 
-def _layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:
-    """Each 3×3 convolution, with the batch norm declared right after it, or else with itself."""
+def _training_loss(net: nn.Module, images: Tensor, labels: Tensor) -> Tensor:
+    """Return the cross-entropy. A tuple's further outputs count only if the net declares an `auxiliary_weight`."""
+    outputs = net(images)
+    logits, *others = outputs if isinstance(outputs, tuple | list) else [outputs]
+    loss = F.cross_entropy(logits, labels)
+    if weight := getattr(net, "auxiliary_weight", 0):
+        loss = loss + weight * sum(F.cross_entropy(each, labels) for each in others)
+    return loss
+
+
+def _3x3_layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:
+    """Pair each 3×3 convolution with the batch norm declared right after it, or else with itself."""
     return [
         (module, following if isinstance(following, nn.BatchNorm2d) else module)
         for module, following in pairwise([*net.modules(), None])
@@ -82,18 +97,19 @@ def _layers(net: nn.Module) -> list[tuple[nn.Conv2d, nn.Module]]:
 
 
 @Needs(
-    "a classifier with convolutions",
-    _has_convolutions,
+    "a classifier with convolutions, the first of which has several kernels and reads the pixels",
+    _has_kernels_on_pixels,
     classifier=True,
     images=0,
-    labels={"colour_gap": "Difference in colour between the groups"},
+    labels={"colour_gap": "Difference in colourfulness between the two halves of the kernels"},
 )
 def kernels(net: nn.Module) -> Measurement:
-    """The first half, which in AlexNet feeds one group of the next layer, stands above the second.
+    """Draw the first convolution's kernels (AlexNet, Fig. 3).
 
-    A kernel's colour is the share of its energy that is not grey. `colour_gap` is the two halves' difference in that.
+    The first half, which in AlexNet feeds one group of the next layer, stands above the second. A kernel's
+    colourfulness is the share of its energy that is not grey, and `colour_gap` is the halves' difference in that.
     """
-    weights = next(layer for layer in net.modules() if isinstance(layer, nn.Conv2d)).weight.detach().float()
+    weights = _first_convolution(net).weight.detach().float()
     colour = (weights - weights.mean(1, keepdim=True)).square().sum((1, 2, 3)) / weights.square().sum((1, 2, 3))
     first, second = (half.mean().item() for half in colour.chunk(2))
     columns = math.gcd(16, max(1, len(weights) // 2))
@@ -105,15 +121,16 @@ def kernels(net: nn.Module) -> Measurement:
     lambda net: isinstance(net, DenseNet),
     images=0,
     labels={
-        "input_over_layers": "Weight on the transition, over that on later layers",
-        "late_over_early": "The classifier's weight on late layers, over that on early ones",
+        "input_over_layers": "Mean weight on the transition's output / that on later layers",
+        "late_over_early": "Classifier's mean weight on late layers / that on early ones",
     },
 )
 def reuse(net: Any) -> Measurement:
-    """The mean absolute weight from each source to each layer of a block, as a share of that layer's largest.
+    """Map how much each layer of a dense block uses each earlier one (DenseNet, Fig. 5).
 
-    Source 0 is the block's input. The last target is the transition, or the classifier. The summaries concern
-    the blocks after the first: the weight on the transition's output, and on the late and early sources.
+    A cell is the mean absolute weight from a source to a target, as a share of that target's largest. Source 0 is
+    the block's input. The last target is the transition, or the classifier. `input_over_layers` covers the blocks
+    after the first, and `late_over_early` compares the two halves of the last block.
     """
     series, from_input, from_layers = {}, [], []
     readers = [*(transition.conv for transition in net.transitions), net.fc]
@@ -124,15 +141,21 @@ def reuse(net: Any) -> Measurement:
         if number > 1:
             from_input += [column[0] for column in columns[1:]]
             from_layers += [statistics.fmean(column[1:]) for column in columns[1:]]
-    half = (len(last := columns[-1][1:]) + 1) // 2
+    last = columns[-1][1:]  # the classifier's weights on the last block's layers
+    half = math.ceil(len(last) / 2)
     summary = {
-        "input_over_layers": statistics.fmean(from_input) / statistics.fmean(from_layers),
-        "late_over_early": statistics.fmean(last[-half:]) / statistics.fmean(last[:half]),
+        "input_over_layers": _ratio_of_means(from_input, from_layers),
+        "late_over_early": _ratio_of_means(last[-half:], last[:half]),
     }
     return Measurement(summary, series=series)
 
 
+def _ratio_of_means(above: list[float], below: list[float]) -> float:
+    return statistics.fmean(above) / statistics.fmean(below) if any(below) else math.nan
+
+
 def _by_source(weight: Tensor, inputs: int, growth: int) -> list[float]:
+    """Return the mean absolute weight on the block's input and on each earlier layer, as shares of the largest."""
     by_channel = weight.detach().abs().transpose(0, 1).flatten(1).mean(1)
     means = torch.cat([by_channel[:inputs].mean()[None], by_channel[inputs:].view(-1, growth).mean(1)])
     return (means / means.max()).tolist()

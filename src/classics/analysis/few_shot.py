@@ -7,6 +7,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from classics.analysis.measurement import Measurement, Needs
+from classics.errors import UserError
 from classics.models.heads import linear_layers
 
 Batches = Iterable[tuple[Tensor, Tensor]]
@@ -22,6 +23,7 @@ RIDGE = 1.0  # times the number of features, which are standardised. The paper g
 )
 @torch.no_grad()
 def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measurement:
+    """Fit a linear classifier on the features of a few images of each class, and measure its test error."""
     x, labels = map(torch.cat, zip(*_features(net, shot_batches), strict=True))
     mean, std = x.mean(0), x.std(0, correction=0) + 1e-5
     x, y = (x - mean) / std, 2.0 * F.one_hot(labels).double() - 1
@@ -35,10 +37,12 @@ def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measure
 
 
 def _features(net: nn.Module, batches: Batches) -> Iterator[tuple[Tensor, Tensor]]:
-    """What the last linear layer reads."""
+    """Yield the input of the net's last linear layer, with the labels, batch by batch."""
     seen: list[Tensor] = []
-    _, head = linear_layers(net)[-1]
+    name, head = linear_layers(net)[-1]
     with head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
         for images, labels in batches:
             net(images)
-            yield seen.pop().double(), labels
+            if not seen or len(seen[-1]) != len(images):
+                raise UserError(f"measure=[few_shot] needs the last linear layer, {name}, to run once for each image.")
+            yield seen.pop().flatten(1).double(), labels

@@ -4,6 +4,7 @@ A measurement is one function. Its parameters name the inputs that it wants (doc
 `@Needs(...)` above it says the rest. `measure=[NAME]` finds any such function in this package by its name.
 """
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -40,6 +41,8 @@ class Needs:
 
 @dataclass(frozen=True)
 class Measurement:
+    """What a measurement returns: numbers, curves or a picture. Every field is optional."""
+
     summary: dict[str, float] = field(default_factory=dict)  # single numbers, which claims can refer to
     by_layer: list[float] = field(default_factory=list)  # from input to output
     points: list[list[float]] = field(default_factory=list)  # x, y and class
@@ -49,17 +52,19 @@ class Measurement:
 
 
 def as_bytes(images: Tensor) -> np.ndarray:
-    """(..., C, H, W) from 0 to 1, each as the (H, W) or (H, W, 3) uint8 that Pillow takes."""
+    """Convert (..., C, H, W) images from 0 to 1 to the (..., H, W) or (..., H, W, 3) uint8 that Pillow takes."""
     return images.mul(255).round().clamp(0, 255).byte().movedim(-3, -1).squeeze(-1).cpu().numpy()
 
 
 def grid(images: Tensor, columns: int) -> np.ndarray:
-    """Row by row, with a grey line around each."""
+    """Lay images from 0 to 1 out as one picture, row by row, with a grey line around each."""
     columns = min(columns, len(images))
-    cells = F.pad(images, (1, 0, 1, 0, 0, 0, 0, -len(images) % columns), value=LINE).unflatten(0, (-1, columns))
-    return as_bytes(F.pad(cells.permute(2, 0, 3, 1, 4).flatten(3).flatten(1, 2), (0, 1, 0, 1), value=LINE))
+    blanks = math.ceil(len(images) / columns) * columns - len(images)  # they fill the last row
+    cells = F.pad(images, (1, 0, 1, 0, 0, 0, 0, blanks), value=LINE).unflatten(0, (-1, columns))
+    picture = cells.permute(2, 0, 3, 1, 4).flatten(3).flatten(1, 2)  # (C, rows × H, columns × W)
+    return as_bytes(F.pad(picture, (0, 1, 0, 1), value=LINE))
 
 
 def stretched(images: Tensor) -> Tensor:
-    """Each from 0 to 1, with zero at mid-grey."""
+    """Scale each image of signed values to fit from 0 to 1, with zero at mid-grey."""
     return 0.5 + images / (2 * images.flatten(1).abs().amax(1).clamp_min(1e-12)[:, None, None, None])

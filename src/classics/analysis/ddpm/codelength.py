@@ -13,20 +13,23 @@ from classics.analysis.measurement import Measurement
 from classics.models.ddpm import DDPM
 
 BITS = 1 / math.log(2)
+TABLE_4_STEPS = range(100, 1001, 100)  # reverse steps taken
 EXTRA_KNOTS = (0.002, 0.004, 0.008, 0.016, 0.032, 0.06, 0.14, 1)  # as shares of T, between Table 4's times
 
 
 def strata(T: int, count: int | None) -> list[range]:
-    """The times 2 to T in `count` runs. They lengthen geometrically, since the terms are largest at small t."""
+    """Split the times 2 to T into `count` ranges. They lengthen geometrically, as the terms are largest at small t."""
     count = min(count or T, T - 1)
     edges = [2]
     for left in range(count, 0, -1):
-        edges.append(min(T + 2 - left, max(edges[-1] + 1, round(edges[-1] * ((T + 1) / edges[-1]) ** (1 / left)))))
+        geometric = round(edges[-1] * ((T + 1) / edges[-1]) ** (1 / left))
+        latest = T + 2 - left  # every later range needs a time too
+        edges.append(min(latest, max(edges[-1] + 1, geometric)))
     return [range(start, stop) for start, stop in pairwise(edges)]
 
 
 def bits_per_dim(net: DDPM, x0: Tensor, timesteps: int | None = None) -> tuple[Tensor, Tensor]:
-    """By image: the rate L_1 + ... + L_T, and the decoder's L_0.
+    """Return each image's bound in bits per dimension, as the rate L_1 + ... + L_T, and the decoder's L_0.
 
     With `timesteps`, each image draws one time from each of that many strata, so the sum stays unbiased.
     """
@@ -38,7 +41,7 @@ def bits_per_dim(net: DDPM, x0: Tensor, timesteps: int | None = None) -> tuple[T
 
 
 def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
-    """By image, on the 0 to 255 scale."""
+    """Return each image's mean squared error, on the 0 to 255 scale."""
     return (127.5 * (estimate - x0)).square().mean((1, 2, 3))
 
 
@@ -46,26 +49,8 @@ def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
     images=1_000_000,
     passes=18,
     labels={
-        "rate_100": "Rate after 100 steps (bits/dim)",
-        "rate_200": "Rate after 200 steps (bits/dim)",
-        "rate_300": "Rate after 300 steps (bits/dim)",
-        "rate_400": "Rate after 400 steps (bits/dim)",
-        "rate_500": "Rate after 500 steps (bits/dim)",
-        "rate_600": "Rate after 600 steps (bits/dim)",
-        "rate_700": "Rate after 700 steps (bits/dim)",
-        "rate_800": "Rate after 800 steps (bits/dim)",
-        "rate_900": "Rate after 900 steps (bits/dim)",
-        "rate_1000": "Rate after 1000 steps (bits/dim)",
-        "rmse_100": "RMSE after 100 steps",
-        "rmse_200": "RMSE after 200 steps",
-        "rmse_300": "RMSE after 300 steps",
-        "rmse_400": "RMSE after 400 steps",
-        "rmse_500": "RMSE after 500 steps",
-        "rmse_600": "RMSE after 600 steps",
-        "rmse_700": "RMSE after 700 steps",
-        "rmse_800": "RMSE after 800 steps",
-        "rmse_900": "RMSE after 900 steps",
-        "rmse_1000": "RMSE after 1000 steps",
+        **{f"rate_{steps}": f"Rate after {steps} steps (bits/dim)" for steps in TABLE_4_STEPS},
+        **{f"rmse_{steps}": f"RMSE after {steps} steps" for steps in TABLE_4_STEPS},
         "early_gain": "Share of the fall in RMSE by step 900",
         "early_bits": "Share of the rate spent by step 900",
         "ideal": "Ideal coder",
@@ -76,15 +61,16 @@ def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
 )
 @torch.no_grad()
 def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Measurement:
-    """Table 4: the bits per dimension that deliver x_t, and the RMSE of eq. 15's estimate from it.
+    """Measure the bits per dimension that transmit x_t, and the RMSE of eq. 15's estimate from it (Table 4).
 
-    Its column 900 is t = 101. The terms are measured at 18 times, and interpolated between those on log-log axes.
-    By image: `early_gain` is the share of the fall in RMSE that comes by column 900, and `early_bits` that of the rate.
+    The table's 900 steps lead to t = 101. The terms are measured at 18 times, and interpolated between those on
+    log-log axes. For each image, `early_gain` is the share of the whole fall in RMSE that comes in the first 900
+    steps, and `early_bits` is the share of the rate that they take.
     """
     from scipy.interpolate import PchipInterpolator
 
     T = net.process.T
-    table = {column: T + 1 - round(column * T / 1000) for column in range(100, 1001, 100)}
+    table = {column: T + 1 - round(column * T / 1000) for column in TABLE_4_STEPS}
     knots = sorted({2, *table.values(), *(max(2, round(share * T)) for share in EXTRA_KNOTS)})
     found = []
     for x0, _ in batches:

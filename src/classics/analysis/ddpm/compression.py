@@ -1,4 +1,4 @@
-"""The codec's real files beside JPEG's and WebP's."""
+"""Compare the DDPM codec's file sizes and errors with JPEG's and WebP's."""
 
 import io
 
@@ -18,7 +18,8 @@ SHOWN = 8
 QUALITIES = (0, 5, 10, 20, 40, 70)
 
 
-def _classical(image: Tensor, kind: str, quality: int) -> tuple[int, Tensor]:
+def _round_trip(image: Tensor, kind: str, quality: int) -> tuple[int, Tensor]:
+    """Save an image as JPEG or WebP, and return the file's size and the decoded image."""
     file, original = io.BytesIO(), Image.fromarray(as_bytes((image + 1) / 2))
     original.save(file, kind, quality=quality, optimize=True, method=6)
     pixels = np.atleast_3d(np.array(Image.open(file).convert(original.mode)))
@@ -29,35 +30,35 @@ def _classical(image: Tensor, kind: str, quality: int) -> tuple[int, Tensor]:
     images=32,
     passes=80,
     labels={
-        "ours": "Our files",
+        "ours": "DDPM codec",
         "jpeg": "JPEG",
         "webp": "WebP",
-        "bytes": "Our file (bytes)",
-        "rmse": "Our file's RMSE",
-        "webp_bytes": "Nearest WebP (bytes)",
-        "webp_rmse": "That WebP's RMSE",
-        "jpeg_bytes": "Nearest JPEG (bytes)",
-        "jpeg_rmse": "That JPEG's RMSE",
-        "lead_over_webp": "WebP's RMSE less ours",
-        "lead_over_jpeg": "JPEG's RMSE less ours",
+        "bytes": "DDPM file (bytes)",
+        "rmse": "DDPM file's RMSE",
+        "webp_bytes": "WebP file nearest in size (bytes)",
+        "webp_rmse": "WebP file's RMSE",
+        "jpeg_bytes": "JPEG file nearest in size (bytes)",
+        "jpeg_rmse": "JPEG file's RMSE",
+        "lead_over_webp": "WebP's RMSE minus the DDPM codec's",
+        "lead_over_jpeg": "JPEG's RMSE minus the DDPM codec's",
     },
 )
 def codec(net: DDPM, images: Tensor) -> Measurement:
-    """Sizes are whole files in bytes, and errors the mean of the images' RMSE.
+    """Compress each image to about 110 bytes with the DDPM codec, WebP and JPEG, and measure the errors.
 
-    JPEG and WebP are shown at the quality whose file is nearest in size. The picture's columns are the original,
-    the codec at a quarter, half and all of its pieces, WebP, and JPEG.
+    Sizes are those of whole files. JPEG and WebP take the quality whose file is nearest in size. The picture's
+    columns are the original, the codec at a quarter, half and all of its pieces, WebP, and JPEG.
     """
     pieces = min(bitfile.pieces_within(FILE_BYTES), coding.most_pieces(net))
-    views = [coding.send(net, image, pieces)[1] for image in images]
-    ours = {used: torch.stack([each[used] for each in views]) for used in views[0]}
+    estimates = [coding.send(net, image, pieces)[1] for image in images]
+    ours = {used: torch.stack([each[used] for each in estimates]) for used in estimates[0]}
     ours = {used: ((x + 1) * 127.5).round() / 127.5 - 1 for used, x in ours.items()}
     errors = {used: squared_error(images, x).sqrt() for used, x in ours.items()}
     series = {"ours": [[bitfile.size_of(used), each.mean().item()] for used, each in errors.items()]}
     samples = {"rmse": errors[pieces].tolist()}
     columns = [images, *(ours[max(used for used in ours if used <= pieces // share)] for share in (4, 2, 1))]
     for kind in ("webp", "jpeg"):
-        files = [[_classical(image, kind, quality) for quality in range(71)] for image in images]
+        files = [[_round_trip(image, kind, quality) for quality in range(71)] for image in images]
         series[kind] = [_mean_point(images, [each[quality] for each in files]) for quality in QUALITIES]
         nearest = [min(each, key=lambda file: abs(file[0] - bitfile.size_of(pieces))) for each in files]
         columns.append(torch.stack([decoded for _, decoded in nearest]))
@@ -69,5 +70,6 @@ def codec(net: DDPM, images: Tensor) -> Measurement:
 
 
 def _mean_point(images: Tensor, files: list[tuple[int, Tensor]]) -> list[float]:
+    """Return the files' mean size and mean RMSE."""
     sizes, decoded = zip(*files, strict=True)
     return [float(np.mean(sizes)), squared_error(images, torch.stack(decoded)).sqrt().mean().item()]

@@ -1,4 +1,4 @@
-"""What all measurements of a DDPM have in common."""
+"""The `Needs` decorator that all measurements of a DDPM share."""
 
 from functools import partial
 

@@ -72,12 +72,12 @@ def quality(
 
 
 def inception(weights: Path) -> NoTrainInceptionV3:
-    """uint8 images to their pooled features and logits. torchmetrics would by default resize in another way."""
+    """Build the Inception net, with TensorFlow's resize in place of torchmetrics' default."""
     return NoTrainInceptionV3("inception-v3-compat", [str(FEATURES), "logits_unbiased"], str(weights), antialias=False)
 
 
-class _AsGiven(nn.Identity):
-    """Both metrics then share one pass through the net."""
+class _Precomputed(nn.Identity):
+    """Pass ready-made features on to torchmetrics, so that both metrics share one pass through the net."""
 
     def __init__(self, num_features: int) -> None:
         super().__init__()
@@ -85,12 +85,12 @@ class _AsGiven(nn.Identity):
 
 
 def scores(
-    drawn: Iterable[tuple[Tensor, Tensor]], real: Iterable[Tensor], features: int = FEATURES
+    sampled: Iterable[tuple[Tensor, Tensor]], real: Iterable[Tensor], features: int = FEATURES
 ) -> dict[str, float]:
-    """From batches of the samples' features and logits, and of the real images' features."""
-    fid = FrechetInceptionDistance(_AsGiven(features), sync_on_compute=False)
+    """Compute FID and the Inception score from batches of the samples' features and logits, and of real features."""
+    fid = FrechetInceptionDistance(_Precomputed(features), sync_on_compute=False)
     score = InceptionScore(nn.Identity(), sync_on_compute=False)
-    for pooled, logits in drawn:
+    for pooled, logits in sampled:
         fid.update(pooled.double().cpu(), real=False)
         score.update(logits.float().cpu())
     for pooled in real:
@@ -101,5 +101,6 @@ def scores(
 
 @torch.no_grad()
 def extract(net: NoTrainInceptionV3, pixels: Tensor) -> tuple[Tensor, Tensor]:
+    """Return the pooled features and the logits of uint8 images."""
     pooled, logits = net._torch_fidelity_forward(pixels.expand(-1, 3, -1, -1))
     return pooled, logits

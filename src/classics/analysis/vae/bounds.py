@@ -11,23 +11,27 @@ from classics.models.vae import VAE, log_prior
 
 
 def log_joint(net: VAE, x: Tensor, z: Tensor) -> Tensor:
+    """log p(x, z) = log p(z) + log p(x|z)."""
     return log_prior(z) + net.decode(z).log_prob(x)
 
 
 def slope_of_log_joint(net: VAE, x: Tensor) -> Callable[[Tensor], Tensor] | None:
-    """Its gradient in z, in closed form, if the decoder is that of appendix C.1. It holds until the weights change."""
+    """Return a function for the gradient of log p(x, z) in z, in closed form. It holds until the weights change.
+
+    For any decoder but that of appendix C.1, return None.
+    """
     if type(net) is not VAE or net.gaussian:
         return None
     first, _, last = cast(Any, net.decoder)
     forth, back = fixed_linear(last.weight, last.bias), fixed_linear(last.weight.T)
 
     @torch.no_grad()
-    def slope(z: Tensor) -> Tensor:
+    def gradient(z: Tensor) -> Tensor:
         h = first(z).tanh_()
         residual = forth(h).sigmoid_().sub_(x)
         return back(residual).mul_(h.square_().sub_(1)) @ first.weight - z
 
-    return slope
+    return gradient
 
 
 def estimator_a(net: VAE, x: Tensor, samples: int = 1) -> Tensor:

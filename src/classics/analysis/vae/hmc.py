@@ -9,10 +9,12 @@ from torch import Tensor
 TARGET_ACCEPTANCE = 0.9  # the VAE paper, appendix E
 
 LogDensity = Callable[[Tensor], Tensor]  # (N, dimensions) to (N,)
-Slope = Callable[[Tensor], Tensor]  # (N, dimensions) to the same
+Gradient = Callable[[Tensor], Tensor]  # of a log-density: (N, dimensions) to the same
 
 
 class Chains(NamedTuple):
+    """Each chain's position, with the target's log-density and its gradient there."""
+
     z: Tensor
     log_density: Tensor
     gradient: Tensor
@@ -27,9 +29,9 @@ class Chains(NamedTuple):
 
 
 def move(
-    chains: Chains, target: LogDensity, step_size: Tensor, leapfrogs: int, slope: Slope | None = None
+    chains: Chains, target: LogDensity, step_size: Tensor, leapfrogs: int, slope: Gradient | None = None
 ) -> tuple[Chains, Tensor]:
-    """One proposal for each chain: the chains after it, and each one's probability of accepting.
+    """Make one HMC proposal for each chain. Return the chains after it, and each one's probability of accepting.
 
     Each chain's step is jittered, since a fixed path length can lead right back to its start.
     `slope` is a cheaper way to the target's gradient, for within the path, where the density itself is not needed.
@@ -56,14 +58,14 @@ def move(
 
 
 def adapted(step_size: Tensor, acceptance: Tensor) -> Tensor:
-    """Longer steps while more than the target share is accepted, shorter ones while less is."""
+    """Return a longer step size if more than the target share of proposals is accepted, and a shorter one if less."""
     return step_size * (acceptance - TARGET_ACCEPTANCE).exp()
 
 
 def sample(
-    z: Tensor, target: LogDensity, count: int, burn_in: int, leapfrogs: int, slope: Slope | None = None
+    z: Tensor, target: LogDensity, count: int, burn_in: int, leapfrogs: int, slope: Gradient | None = None
 ) -> Tensor:
-    """(count, N, dimensions) draws. Each chain tunes its own step while it burns in, and then keeps it."""
+    """Return draws of shape (count, N, dimensions). Each chain tunes its step size during burn-in, then keeps it."""
     chains, step_size, draws = Chains.at(z, target), torch.full_like(z[:, :1], 0.05), []
     for index in range(burn_in + count):
         chains, acceptance = move(chains, target, step_size, leapfrogs, slope)

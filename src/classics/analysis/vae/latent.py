@@ -16,13 +16,13 @@ GRADIENT_DRAWS = 50
 
 
 def _is_vae(net: object) -> bool:
-    return hasattr(net, "decode")
+    return all(hasattr(net, name) for name in ("encode", "decode", "latent"))
 
 
 @Needs("a VAE", _is_vae)
 @torch.no_grad()
 def manifold(net: VAE, images: Tensor, labels: Tensor, side: int = 20) -> Measurement:
-    """Fig. 4: an even grid on the unit square goes through the inverse normal CDF, then the decoder."""
+    """Decode a grid of codes, evenly spaced in the prior's CDF (Fig. 4). Only a net with 2 latents gives a picture."""
     if net.latent != 2:
         return Measurement()
     axis = torch.special.ndtri((torch.arange(side, device=images.device) + 0.5) / side)
@@ -33,7 +33,7 @@ def manifold(net: VAE, images: Tensor, labels: Tensor, side: int = 20) -> Measur
 @Needs("a VAE", _is_vae)
 @torch.no_grad()
 def samples(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
-    """Fig. 5: the decoder's means for codes drawn from the prior."""
+    """Draw the decoder's means for 100 codes sampled from the prior (Fig. 5)."""
     z = torch.randn(100, net.latent, device=images.device)
     return Measurement(image=grid(net.decode(z).mean.view(-1, *images.shape[1:]), 10))
 
@@ -41,7 +41,7 @@ def samples(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
 @Needs("a VAE", _is_vae)
 @torch.no_grad()
 def reconstructions(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
-    """Rows of images, each above its reconstructions."""
+    """Draw rows of images, each above a row of their reconstructions."""
     columns = min(10, len(images))
     rows = [row for row in images[: 5 * columns].split(columns) if len(row) == columns]
     return Measurement(image=grid(torch.cat([part for row in rows for part in (row, net(row))]), columns))
@@ -50,28 +50,29 @@ def reconstructions(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
 @Needs("a VAE", _is_vae, labels={"rms": "Size of the codes (RMS)"})
 @torch.no_grad()
 def codes(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
-    """Where the encoder puts images. Under the prior, the codes' root mean square would be 1."""
+    """Encode the images, and measure the codes' root mean square, which under the prior would be 1."""
     z = net.encode(images.flatten(1)).mean
     points = torch.column_stack([z, labels]).tolist() if net.latent == 2 else []
     return Measurement({"rms": z.square().mean().sqrt().item()}, points=points)
 
 
 @Needs(
-    "a VAE",
-    _is_vae,
+    "a VAE with an `encoder` module",
+    lambda net: _is_vae(net) and hasattr(net, "encoder"),
     gradients=True,
     labels={
-        "B": "Variance of B",
-        "A": "Variance of A",
-        "score": "Variance of the score function",
-        "score_baseline": "Variance of the score function with a baseline",
-        "log10_A_over_B": "Gradient variance, log10 of A over B",
-        "log10_score_over_B": "Gradient variance, log10 of the score function over B",
+        "B": "Gradient variance of estimator B",
+        "A": "Gradient variance of estimator A",
+        "score": "Gradient variance of the score function",
+        "score_baseline": "Gradient variance of the score function with a baseline",
+        "log10_A_over_B": "Gradient variance, log10 of A / B",
+        "log10_score_over_B": "Gradient variance, log10 of the score function / B",
+        "log10_score_baseline_over_B": "Gradient variance, log10 of the score function with a baseline / B",
         "": "Variance of the encoder's gradient",
     },
 )
 def gradient_variance(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
-    """The variance of the encoder's gradient over the noise alone, on one batch, summed over its weights.
+    """Measure each estimator's variance in the encoder's gradient, on one fixed batch, summed over the weights.
 
     `score_baseline` gives the score function a fairer chance than section 2.2 does: each example's own
     bound is subtracted first. Ratios are given as powers of ten.
@@ -87,6 +88,7 @@ def gradient_variance(net: VAE, images: Tensor, labels: Tensor) -> Measurement:
 
 
 def _variance(net: VAE, bound: Callable[[], Tensor]) -> float:
+    """Return the variance of `bound`'s gradient over repeated draws, summed over the encoder's weights."""
     weights = list(net.encoder.parameters())
     draws = [
         torch.cat([part.flatten() for part in torch.autograd.grad(bound().mean(), weights)])

@@ -17,7 +17,7 @@ ROWS_AT_ONCE = 1000
 
 
 def by_hmc(net: VAE, x: Tensor, samples: int = 50, burn_in: int = 50, leapfrogs: int = 4) -> Tensor:
-    """Appendix D of the VAE paper. It needs no encoder, and is reliable only in few dimensions.
+    """Estimate log p(x) by appendix D's method, which needs no encoder and is reliable only in few dimensions.
 
     Fit a density q to posterior samples; then over fresh ones, 1 / p(x) = E[q(z) / p(x, z)].
     """
@@ -35,6 +35,7 @@ def by_hmc(net: VAE, x: Tensor, samples: int = 50, burn_in: int = 50, leapfrogs:
 
 
 def check_few_dimensions(net: VAE) -> None:
+    """Refuse a net with too many latents for `by_hmc`."""
     if net.latent > MAX_HMC_LATENT:
         raise UserError(
             f"The paper's likelihood estimator is not reliable with {net.latent} latents. "
@@ -43,7 +44,7 @@ def check_few_dimensions(net: VAE) -> None:
 
 
 def by_importance(net: VAE, x: Tensor, samples: int = 200) -> Tensor:
-    """p(x) = E[p(x, z) / q(z|x)] over the encoder's samples. Not in the paper; it errs low, at any latent size."""
+    """Estimate log p(x) from p(x) = E[p(x, z) / q(z|x)] over the encoder's samples. It errs low. Not in the paper."""
     q = net.encode(x)
     draws = q.sample(samples).split(max(1, ROWS_AT_ONCE // len(x)))
     log_weights = torch.cat([log_joint(net, x, z) - q.log_prob(z) for z in draws])
@@ -51,6 +52,6 @@ def by_importance(net: VAE, x: Tensor, samples: int = 200) -> Tensor:
 
 
 def by_prior(net: VAE, x: Tensor, samples: int = 5000) -> Tensor:
-    """p(x) = E[p(x|z)] over the prior's samples: how well decoding random codes explains the data."""
+    """Estimate log p(x) from p(x) = E[p(x|z)] over the prior's samples. It is accurate only with few latents."""
     z = torch.randn(samples, net.latent, device=x.device)
     return net.decode(z).log_prob_table(x).logsumexp(1) - math.log(samples)
