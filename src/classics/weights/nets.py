@@ -17,6 +17,7 @@ from classics.fastpath.folded_batch_norm import folded
 from classics.models.ensemble import Ensemble, Rescale
 from classics.models.heads import linear_layers
 from classics.models.registry import is_ours
+from classics.models.workarounds import guard_convolutions
 from classics.weights.trained import Trained
 from classics.weights.trust import model_of
 
@@ -48,6 +49,7 @@ def new(model: Spec, image_shape: tuple[int, ...], classes: int, blank: bool = F
         net = create("model", model, **sizes_for(image_shape, classes), **offered)
     if not isinstance(net, nn.Module):
         raise UserError(f"The model {model['_target_']} gave a {type(net).__name__}, not an nn.Module.")
+    guard_convolutions(net)
     return net
 
 
