@@ -1,7 +1,8 @@
 """An experiment file: the rows to train, the paper's numbers, the claims and the figures."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -13,11 +14,32 @@ from classics.files import CONF, read_yaml
 from classics.inequality import Inequality
 from classics.schema import Budget, Schema, checked
 
-ReadOffPlot = Annotated[str, Field(pattern=r"^~-?\d+(\.\d+)?$")]
+MAX_RUNS = 10_000
+MAX_CHAIN = 50  # rows that each take the weights of the one before
+ADDED_FIGURE = "added"
+
+ReadOffPlot = Annotated[str, Field(pattern=r"^~-?\d{1,30}(\.\d+)?$")]
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1), AfterValidator(lambda seeds: sorted(set(seeds)))]
 
 
-class Row(Schema):
+class _Written(Schema):
+    """A part of a file that a person writes, in which a known key without a value means the same as no key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, content: Any) -> Any:
+        if not isinstance(content, dict):
+            return content
+        kept = {key: value for key, value in content.items() if value is not None or key not in cls.model_fields}
+        for key, entries in kept.items():
+            if isinstance(entries, dict):
+                kept[key] = {name: value for name, value in entries.items() if value is not None}
+                if key == "rows" and (blank := [name for name in entries if name not in kept[key]]):
+                    raise ValueError(f"row '{blank[0]}' is blank. Give it its overrides, or `set: []` for none.")
+        return kept
+
+
+class Row(_Written):
     set: list[str]
     paper: dict[str, float | ReadOffPlot] = {}
     weights: Annotated[list[str], BeforeValidator(lambda rows: [rows] if isinstance(rows, str) else rows)] = []
@@ -29,14 +51,14 @@ class Row(Schema):
     note: str = ""
 
     def earlier_seeds(self, seed: int) -> range:
-        """Those that this row's `seed` takes its weights from. Two ensembles share no net."""
+        """Return the seeds that this row's `seed` takes its weights from. Two ensembles share no net."""
         return range(seed * self.nets, (seed + 1) * self.nets)
 
     def published(self, metric: str) -> float | None:
         return float(str(self.paper[metric]).removeprefix("~")) if metric in self.paper else None
 
 
-class Scale(Schema):
+class Scale(_Written):
     """What a budget changes, in a recipe or in an experiment."""
 
     set: list[str] = []
@@ -46,7 +68,7 @@ class Scale(Schema):
     cost: str = ""
 
 
-class Claim(Schema):
+class Claim(_Written):
     text: str
     metric: str
     source: str = ""
@@ -69,7 +91,7 @@ class Claim(Schema):
         return self.matches or [row for text in self.holds for row in Inequality.parse(text).rows]
 
 
-class Panel(Schema):
+class Panel(_Written):
     kind: Literal["curves", "layers", "points", "bars", "image", "scatter", "series", "heat"]
     metrics: list[str] = []
     title: str = ""
@@ -101,19 +123,19 @@ class Panel(Schema):
         return [*self.rows, *(row for line in self.lines.values() for row in line)]
 
 
-class Figure(Schema):
+class Figure(_Written):
     caption: str
     panels: Annotated[list[Panel], Field(min_length=1)]
     columns: PositiveInt | None = None
 
     @classmethod
     def of_curves(cls, caption: str, rows: list[str], metrics: Sequence[str]) -> Self:
-        """A panel for each of the first two metrics, with training on the left."""
+        """Make a figure with a curve panel for each of the first two metrics, with training on the left."""
         panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in sorted(metrics[:2], reverse=True)]
         return cls(caption=caption, panels=panels)
 
 
-class Experiment(Schema):
+class Experiment(_Written):
     name: str
     title: str
     source: str = ""
@@ -126,6 +148,7 @@ class Experiment(Schema):
     budgets: dict[Budget, Scale] = {}
     claims: list[Claim] = []
     figures: dict[str, Figure] = {}
+    labels: dict[str, str] = {}  # what reports call a metric or an axis
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -135,9 +158,13 @@ class Experiment(Schema):
         for label in self._mentioned_rows():
             if label not in self.rows:
                 raise unknown("row", label, self.rows)
-        for index, (label, row) in enumerate(self.rows.items()):
-            if not set(row.weights) <= set(list(self.rows)[:index]):
+        chain: dict[str, int] = {}
+        for label, row in self.rows.items():
+            if not set(row.weights) <= chain.keys():
                 raise ValueError(f"row '{label}' must come after the rows whose weights it takes.")
+            chain[label] = 1 + max((chain[source] for source in row.weights), default=0)
+            if chain[label] > MAX_CHAIN:
+                raise ValueError(f"row '{label}' ends a chain of weights longer than the limit of {MAX_CHAIN} rows.")
         for claim in self.claims:
             for label in claim.matches:
                 if claim.metric not in self.rows[label].paper:
@@ -149,12 +176,22 @@ class Experiment(Schema):
         return own or self.budgets.get(budget, Scale()).seeds or self.seeds
 
     def runs(self, budget: Budget) -> Collection[tuple[str, int]]:
-        """Rows and seeds, with those that others take their weights from."""
+        """Return the row and the seed of every run that the budget needs."""
         labels = self.budgets.get(budget, Scale()).rows or self.rows
-        found = [(label, seed) for label in labels for seed in self.seeds_of(label, budget)]
-        for label, seed in found:
-            found += product(self.rows[label].weights, self.rows[label].earlier_seeds(seed))
-        return {*found}
+        return self.with_sources((label, seed) for label in labels for seed in self.seeds_of(label, budget))
+
+    def with_sources(self, runs: Iterable[tuple[str, int]]) -> Collection[tuple[str, int]]:
+        """Return `runs` and all that they take weights from, or refuse them as soon as they are too many."""
+        found: dict[tuple[str, int], None] = {}
+        batches = [runs]
+        for batch in batches:
+            for label, seed in (run for run in batch if run not in found):
+                found[label, seed] = None
+                if len(found) > MAX_RUNS:
+                    raise UserError(f"{self.name} needs more than the limit of {MAX_RUNS:,} runs.")
+                if row := self.rows.get(label):
+                    batches.append(product(row.weights, row.earlier_seeds(seed)))
+        return found.keys()
 
     def _mentioned_rows(self) -> Iterator[str]:
         yield from (row.baseline for row in self.rows.values() if row.baseline)
@@ -165,7 +202,7 @@ class Experiment(Schema):
             yield from (label for panel in figure.panels for label in (*panel.drawn, *panel.dashed))
 
 
-class Extension(Schema):
+class Extension(_Written):
     """A user's file that adds to an experiment and shares its runs."""
 
     extends: str
@@ -173,6 +210,7 @@ class Extension(Schema):
     seeds: Seeds | None = None
     claims: list[Claim] = []
     figures: dict[str, Figure] = {}
+    labels: dict[str, str] = {}  # what reports call a metric or an axis
 
 
 def available(config_dirs: Sequence[Path] = ()) -> dict[str, Path]:
@@ -181,7 +219,7 @@ def available(config_dirs: Sequence[Path] = ()) -> dict[str, Path]:
 
 
 def find(name: str, config_dirs: Sequence[Path] = ()) -> Path:
-    """`name` is a known experiment, or the path of a YAML file."""
+    """Return the file of `name`, which is a known experiment or the path of a YAML file."""
     known = available(config_dirs)
     if name in known:
         return known[name]
@@ -192,39 +230,59 @@ def find(name: str, config_dirs: Sequence[Path] = ()) -> Path:
     return Path(name)
 
 
-def _without_blanks(content: Any) -> Any:
-    """A key left without a value means the same as no key."""
-    if isinstance(content, dict):
-        return {key: _without_blanks(value) for key, value in content.items() if value is not None}
-    return [_without_blanks(value) for value in content] if isinstance(content, list) else content
+@dataclass(frozen=True)
+class Source:
+    """An experiment file as it was read. One with `extends` has its `extension` apart from the `base` that it names."""
+
+    path: Path
+    base: Experiment
+    extension: Extension | None
+    experiment: Experiment  # both together
+    shipped: bool  # whether the base is one of the files that come with classics
 
 
 def load(path: Path, config_dirs: Sequence[Path] = ()) -> Experiment:
-    content = _without_blanks(read_yaml(path))
+    return read(path, config_dirs).experiment
+
+
+def read(path: Path, config_dirs: Sequence[Path] = ()) -> Source:
+    content, base_path, extension = read_yaml(path), path, None
     try:
-        if "extends" in content:
-            return checked(Experiment, _extended(checked(Extension, content), config_dirs))
-        return checked(Experiment, {"name": path.stem} | content)
+        if content.get("extends") is not None:
+            extension = checked(Extension, content)
+            content = read_yaml(base_path := find(extension.extends, config_dirs))
+        content = {key: value for key, value in content.items() if (key, value) != ("extends", None)}
+        base = checked(Experiment, content | {"name": content.get("name") or base_path.stem})
+        whole = extended(base, [extension]) if extension else base
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+    return Source(path, base, extension, whole, base_path.resolve().parent == (CONF / "experiment").resolve())
 
 
-def _extended(extension: Extension, config_dirs: Sequence[Path]) -> dict[str, Any]:
-    path = find(extension.extends, config_dirs)
-    base = checked(Experiment, {"name": path.stem} | _without_blanks(read_yaml(path)))
-    if taken := extension.rows.keys() & base.rows.keys():
-        raise UserError(f"{base.name} already has a row '{min(taken)}'. Give yours another name.")
-    for row in extension.rows.values():
-        row.baseline = row.baseline or next(iter(base.rows))
-    compared = [label for name, row in extension.rows.items() for label in (row.baseline, name) if label]
-    for scale in base.budgets.values():
-        scale.rows = scale.rows and list(dict.fromkeys([*scale.rows, *compared]))
-        scale.seeds = extension.seeds or scale.seeds
+def extended(base: Experiment, extensions: Sequence[Extension]) -> Experiment:
+    """Return `base` with the rows, claims, figures and labels of `extensions` added."""
+    whole = base.model_copy(deep=True)
+    compared: list[str] = []
+    figures: dict[str, Figure] = {}
+    for extension in extensions:
+        if taken := extension.rows.keys() & base.rows.keys():
+            raise UserError(f"{base.name} already has a row '{min(taken)}'. Give yours another name.")
+        for label, row in extension.rows.items():
+            baseline = row.baseline or next(iter(base.rows))
+            whole.rows[label] = row.model_copy(update={"baseline": baseline})
+            compared += [baseline, label]
+        for name, figure in extension.figures.items():
+            while figures.get(name, figure) != figure:  # two files chose one name
+                name += "+"
+            figures[name] = figure
+        for scale in whole.budgets.values():
+            scale.rows = scale.rows and list(dict.fromkeys([*scale.rows, *compared]))
+            scale.seeds = extension.seeds or scale.seeds
+        whole.seeds = extension.seeds or whole.seeds
+        whole.claims += [claim for claim in extension.claims if claim not in whole.claims]
+        whole.labels |= extension.labels
     if compared:
         added = Figure.of_curves("The added rows beside their baselines.", list(dict.fromkeys(compared)), base.columns)
-        base.figures = {"added": added} | base.figures
-    base.seeds = extension.seeds or base.seeds
-    base.rows |= extension.rows
-    base.claims += extension.claims
-    base.figures |= extension.figures
-    return base.model_dump()
+        whole.figures = {ADDED_FIGURE: added} | whole.figures
+    whole.figures |= figures
+    return checked(Experiment, whole.model_dump())

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from classics.errors import UserError
 
+LARGEST = 1e30
 _NUMBER = r"-?\d+(?:\.\d+)?(?:e-?\d+)?"
 
 
@@ -21,7 +22,7 @@ class Inequality:
 
     @classmethod
     def parse(cls, text: str) -> "Inequality":
-        """Operators have a space on each side, so a row's name may hold dashes and spaces."""
+        """Read an inequality. Operators have a space on each side, so a row's name may hold dashes and spaces."""
         parts = re.split(r" ([<>]) ", text)
         if len(parts) != 3:
             raise UserError(f"'{text}' needs exactly one ' < ' or ' > ', with its spaces.")
@@ -40,4 +41,6 @@ class Inequality:
                 weights[term] = weights.get(term, 0.0) + weight
         if not weights:
             raise UserError(f"'{text}' names no row.")
+        if not all(abs(number) < LARGEST for number in (constant, *weights.values())):
+            raise UserError(f"'{text}' holds a number above {LARGEST:g}.")
         return cls(weights, constant)

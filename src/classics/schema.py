@@ -1,4 +1,4 @@
-"""Checks what users write against a typed description, and words the first fault for them."""
+"""Checks input against a typed description, and turns the first fault into a one-line message."""
 
 import re
 from typing import Any, Literal, TypeVar, get_args
@@ -18,7 +18,7 @@ class Schema(BaseModel):
 
 
 def checked(kind: type[T], value: object, name: str = "") -> T:
-    """`value` as a `kind`. `name` is the dotted key under which the user knows it."""
+    """Return `value` as a `kind`, or raise a UserError. `name` is the dotted key under which the user knows it."""
     try:
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
@@ -29,18 +29,22 @@ def checked(kind: type[T], value: object, name: str = "") -> T:
         match fault["type"]:
             case "extra_forbidden":
                 siblings = _fields(kind, fault["loc"][:-1])
-                raise unknown("key", key, (".".join([*path[:-1], field]) for field in siblings)) from None
+                problem = unknown("key", key, (".".join([*path[:-1], field]) for field in siblings))
+                hint = " If it is the end of a text with a comma, put that text in quotes." * (
+                    " " in str(fault["loc"][-1])
+                )
+                raise UserError(f"{problem}{hint}") from None
             case "literal_error":
                 raise unknown(key, fault["input"], re.findall(r"'([^']*)'", fault["msg"])) from None
             case "missing":
                 raise UserError(f"{key} is missing.") from None
             case "value_error":
                 raise UserError(f"{key}: {fault['ctx']['error']}".removeprefix(": ")) from None
-        raise UserError(f"{key}={fault['input']!r} is not valid. {fault['msg']}.") from None
+        raise UserError(f"{key}={fault['input']!r:.200} is not valid. {fault['msg']}.") from None
 
 
 def _fields(kind: Any, path: tuple[int | str, ...]) -> list[str]:
-    """The keys that `kind` allows at `path`."""
+    """Return the keys that `kind` allows at `path`."""
     if not (isinstance(kind, type) and issubclass(kind, BaseModel)):
         inner = [argument for argument in get_args(kind) if argument is not type(None)][-1]
         return _fields(inner, path if type(None) in get_args(kind) else path[1:])
