@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from classics import outputs
 from classics.cli import using
 from classics.cli.terminal import printable, say
 from classics.errors import UserError
-from classics.files import inert, replacing
+from classics.files import inert
 from classics.inference.predict import Prediction, Predictor
 
 HEADER = ("image", "rank", "class", "probability")
@@ -20,13 +21,21 @@ MAX_NAME_WIDTH = 60
 
 
 def main(arguments: Namespace) -> int:
-    return max((_predict(config) for config in using.configs("predict", Prediction, arguments)), default=0)
+    configs = using.configs("predict", Prediction, arguments)
+    paths = [_out(config) for config in configs]
+    outputs.check_distinct(filter(None, paths))
+    outputs.check(filter(None, paths))
+    return max(map(_predict, configs, paths), default=0)
 
 
-def _predict(config: Prediction) -> int:
+def _out(config: Prediction) -> Path | None:
     out = Path(config.out).expanduser() if config.out else None
     if out and (out.suffix.lower() != ".csv" or out.is_dir()):
         raise UserError(f"out={out} should name a .csv file.")
+    return out
+
+
+def _predict(config: Prediction, out: Path | None) -> int:
     predictor = Predictor(config)
     for note in predictor.notes:
         say(note, error=True)
@@ -56,8 +65,7 @@ def _opened(out: Path | None) -> Iterator[IO[str]]:
     if out is None:
         yield sys.stdout
         return
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(out) as file:
+    with outputs.writing(out) as file:
         text = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
         yield text
         text.detach()

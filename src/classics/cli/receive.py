@@ -2,12 +2,15 @@
 
 from argparse import Namespace
 
+from classics import outputs
 from classics.cli import using
 from classics.cli.terminal import say
 from classics.inference import compress
 
 
 def main(arguments: Namespace) -> int:
-    for config in using.configs("receive", compress.Receiving, arguments):
+    configs = using.configs("receive", compress.Receiving, arguments)
+    outputs.check_distinct([config.files()[1] for config in configs])
+    for config in configs:
         say(compress.receive(config))
     return 0

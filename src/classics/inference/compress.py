@@ -1,7 +1,7 @@
-"""`classics send` and `classics receive`: between image files and bit files."""
+"""Compresses an image file to a bit file with a DDPM (`classics send`), and decompresses it (`classics receive`)."""
 
+import struct
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -9,13 +9,13 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 from pydantic import Field
 
+from classics import outputs
 from classics.analysis.ddpm.codelength import squared_error
 from classics.analysis.measurement import as_bytes
 from classics.codec import bitfile, coding
 from classics.data.io.picture import BadPicture, Picture, open_file, read
 from classics.data.transforms.crops import thumbnail
 from classics.errors import UserError
-from classics.files import replacing
 from classics.inference.loading import Use, ready
 from classics.models.ddpm import DDPM
 
@@ -28,18 +28,31 @@ class Sending(Use):
     bytes: Annotated[int, Field(ge=bitfile.size_of(1), le=LARGEST)]
     out: str | None
 
+    def files(self) -> tuple[Path, Path]:
+        """Return the image to read and the bit file to write, if that may be written."""
+        source = _input(self.image, "image")
+        out = _output(self.out, source, ".bits")
+        if not outputs.may_replace(out, _is_bit_file):
+            raise UserError(f"{out} exists and is no bit file as `classics send` wrote it. Choose another out=.")
+        return source, out
+
 
 class Receiving(Use):
     bits: str | None
     out: str | None
 
+    def files(self) -> tuple[Path, Path]:
+        """Return the bit file to read and the picture to write."""
+        source = _input(self.bits, "bits")
+        out = _output(self.out, source, ".received.png")
+        if out.suffix.lower() != ".png":
+            raise UserError(f"out={out} should end in .png: a lossy format would add errors of its own.")
+        return source, out
+
 
 def send(config: Sending) -> str:
-    source = _input(config.image, "image")
+    source, out = config.files()
     picture = open_file(source)
-    out = _output(config.out, source, ".bits")
-    if out.exists() and read(out, 1) not in (b"", bytes([bitfile.MAGIC])):
-        raise UserError(f"{out} exists and is no bit file. Choose another out=.")
     net, weights = _diffusion(config)
     channels, side, _ = net.image_shape
     note = f" Its central square was resized to the net's {side} pixels." * (picture.size != (side, side))
@@ -48,17 +61,13 @@ def send(config: Sending) -> str:
     image = thumbnail(picture, side)[:channels].to(config.machine.device()) / 127.5 - 1
     pieces = min(bitfile.pieces_within(config.bytes), coding.most_pieces(net))
     indices, seen = coding.send(net, image, pieces)
-    with replacing(out) as file:
-        file.write(bitfile.pack(indices, weights))
+    outputs.write({out: bitfile.pack(indices, weights)}, _is_bit_file)
     error = squared_error(image[None], seen[pieces][None]).sqrt().item()
     return f"{out}: {bitfile.size_of(pieces):,} bytes, which give an RMSE of {error:.1f} out of 255.{note}"
 
 
 def receive(config: Receiving) -> str:
-    source = _input(config.bits, "bits")
-    out = _output(config.out, source, ".received.png")
-    if out.suffix.lower() != ".png":
-        raise UserError(f"out={out} should end in .png: a lossy format would add errors of its own.")
+    source, out = config.files()
     with source.open("rb") as file:
         content = file.read(LARGEST + 1)
     net, weights = _diffusion(config)
@@ -66,8 +75,10 @@ def receive(config: Receiving) -> str:
     if message.sent > coding.most_pieces(net):
         raise UserError(f"{source} is damaged: it holds more pieces than these weights can use.")
     image = coding.receive(net, message.indices)
-    note = _set_aside(out)
-    with replacing(out) as file:
+    note = ""
+    if not outputs.may_replace(out, _was_received):  # it may well be the original
+        note = f" The file that had this name is now {outputs.set_aside(out)}."
+    with outputs.writing(out, _was_received) as file:
         (mark := PngInfo()).add_text("Software", SOFTWARE)
         Image.fromarray(as_bytes((image + 1) / 2)).save(file, "png", pnginfo=mark)
     if len(message.indices) < message.sent:
@@ -75,15 +86,19 @@ def receive(config: Receiving) -> str:
     return f"{out}: {net.image_shape[2]} × {net.image_shape[1]} pixels.{note}"
 
 
-def _set_aside(out: Path) -> str:
-    """`out` may well be the original, which a lossy copy must not replace. An earlier copy may go."""
-    if not out.exists():
-        return ""
+def _is_bit_file(path: Path) -> bool:
+    """Return whether the file passes a bit file's checks, whichever weights it was made with."""
+    content = read(path, LARGEST + 1)
+    with suppress(UserError, struct.error):
+        bitfile.unpack(content, bitfile.HEADER.unpack_from(content)[2], str(path))
+        return True
+    return False
+
+
+def _was_received(path: Path) -> bool:
     with suppress(BadPicture):
-        if open_file(out).image.info.get("Software") == SOFTWARE:
-            return ""
-    names = (out.with_suffix(f".original{number or ''}.png") for number in count())
-    return f" The file that had this name is now {out.rename(next(name for name in names if not name.exists()))}."
+        return open_file(path).image.info.get("Software") == SOFTWARE
+    return False
 
 
 def _diffusion(config: Use) -> tuple[DDPM, bytes]:
@@ -106,5 +121,4 @@ def _output(given: str | None, source: Path, suffix: str) -> Path:
     out = Path(given).expanduser() if given else source.with_suffix(suffix)
     if out.is_dir() or (out.exists() and out.samefile(source)):
         raise UserError(f"out={out} should name a file other than the input.")
-    out.parent.mkdir(parents=True, exist_ok=True)
     return out
