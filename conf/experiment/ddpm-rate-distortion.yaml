@@ -22,6 +22,7 @@ columns: [test/bits_per_dim, test/bits_per_dim_se, test/rate, test/decoder,
   rate_distortion/rate_800, rate_distortion/rmse_800,
   rate_distortion/rate_900, rate_distortion/rmse_900,
   rate_distortion/rate_1000, rate_distortion/rmse_1000]
+labels: {test/bits_per_dim_se: Its standard error, test/rate: Rate (bits/dim), test/decoder: "Decoder's term (bits/dim)"}
 
 rows:
   Published weights:

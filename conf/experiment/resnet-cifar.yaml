@@ -8,6 +8,7 @@ about: >-
 set: [recipe=resnet_cifar, "measure=[responses,gradients]"]
 seeds: [0, 1, 2]
 columns: [test/error, train/error]
+labels: {model.depth: Layers}
 
 # A number after ~ was read off a plot.
 rows:

@@ -117,7 +117,7 @@ def test_the_scoreboard_follows_from_the_records_and_spares_a_readme_of_ones_own
     cli("scoreboard", copy)
     assert (copy / "README.md").read_text() == (ROOT / "results/README.md").read_text()
     (copy / "README.md").write_text("# My notes")
-    assert "was not written by" in cli("scoreboard", copy, code=2).err
+    assert "README.md was changed" in cli("scoreboard", copy, code=2).err
 
 
 @pytest.mark.parametrize("name", experiments.available())

@@ -10,7 +10,7 @@ from classics.experiment import Claim
 from classics.inequality import Inequality
 from classics.report.group import Group
 from classics.report.statistics import LEVEL, MIN_SEEDS, Estimate
-from classics.report.wording import metric_name, number, p_value, seeds
+from classics.report.wording import Names, nets, number, p_value, seeds
 
 Verdict = Literal["reproduced", "contradicted", "inconclusive", "not run"]
 
@@ -28,6 +28,7 @@ class Finding:
 class Judgement:
     claim: Claim
     findings: list[Finding]
+    metric_name: str
 
     @property
     def text(self) -> str:
@@ -35,24 +36,25 @@ class Judgement:
 
     @property
     def verdict(self) -> Verdict:
-        return _weakest(finding.verdict for finding in self.findings)
+        return weakest(finding.verdict for finding in self.findings)
 
     @property
     def evidence(self) -> list[str]:
         lines = list(dict.fromkeys(finding.evidence for finding in self.findings))
         judged = any(finding.verdict != "not run" for finding in self.findings)
-        return [f"{metric_name(self.claim.metric)}:", *lines] if judged else lines
+        return [f"{self.metric_name}:", *lines] if judged else lines
 
 
-def _weakest(verdicts: Iterable[Verdict]) -> Verdict:
-    """One contradicted part sinks a claim, and it is reproduced only if every part is."""
+def weakest(verdicts: Iterable[Verdict]) -> Verdict:
+    """Combine the verdicts of a claim's parts. One contradicted part sinks it, and only all together reproduce it."""
     order: list[Verdict] = ["contradicted", "not run", "inconclusive", "reproduced"]
     return min(verdicts, key=order.index)
 
 
-def judge(claim: Claim, groups: Mapping[str, Group]) -> Judgement:
+def judge(claim: Claim, groups: Mapping[str, Group], names: Names) -> Judgement:
     findings = [_match(claim, groups[label], groups) for label in claim.matches]
-    return Judgement(claim, findings + [_inequality(claim, text, groups) for text in claim.holds])
+    findings += [_inequality(claim, text, groups) for text in claim.holds]
+    return Judgement(claim, findings, names(claim.metric))
 
 
 def _obstacle(claim: Claim, needed: list[Group], groups: Mapping[str, Group]) -> tuple[Verdict, str] | None:
@@ -61,10 +63,16 @@ def _obstacle(claim: Claim, needed: list[Group], groups: Mapping[str, Group]) ->
         if reason := group.shortfall(claim.least_budget):
             return "not run", reason
     for group in needed:
+        if group.trained_on_test:
+            return "not run", f"{group.label} was trained on {group.trained_on_test:,} of its test images."
+    for group in needed:
         if group.broken:  # the seeds that are left are not a fair sample
             return "inconclusive", f"{group.label}: {group.status}."
     if missing := [group.label for group in needed if not group.values(claim.metric)]:
         return "not run", f"No finished run of {' or '.join(missing)} has {claim.metric}."
+    for group in needed:
+        if (count := group.seeds_with(claim.metric)) < len(group.results):
+            return "inconclusive", f"{group.label} has {claim.metric} for only {count} of {len(group.results)} seeds."
     return None
 
 
@@ -75,8 +83,9 @@ def _match(claim: Claim, group: Group, groups: Mapping[str, Group]) -> Finding:
     assert paper is not None and claim.tolerance is not None
     ours = statistics.fmean(values)
     close = round(abs(ours - paper), 9) <= claim.tolerance
+    count = seeds(len(values)) if len(values) == len(group.results) else nets(len(values))
     evidence = (
-        f"{group.label}: {number(ours, claim.metric)} ({seeds(len(values))}) is {'within' if close else 'more than'} "
+        f"{group.label}: {number(ours, claim.metric)} ({count}) is {'within' if close else 'more than'} "
         f"{claim.tolerance:g} {'of' if close else 'from'} the paper's {paper:g}."
     )
     return Finding("reproduced" if close else "contradicted", evidence, group.label)
@@ -93,15 +102,23 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
     means = {label: f"{label} ({number(statistics.fmean(each), claim.metric)})" for label, each in samples.items()}
     seen = "".join(means.get(part, part) for part in re.split(r"( [<>+*-] )", text))
     if (fewest := min(map(len, samples.values()))) < MIN_SEEDS:
-        return Finding("inconclusive", f"{seen}: a test needs {MIN_SEEDS} {claim.over}, and this has {fewest}.")
+        evidence = f"{seen}: a test needs {MIN_SEEDS} {claim.over}, and this has {fewest}."
+        for group in (groups[label] for label in samples if claim.over == "seeds"):
+            if len(group.nets) < len(group.results):
+                evidence += f" The {len(group.results)} seeds of {group.label} are {nets(len(group.nets))}."
+        return Finding("inconclusive", evidence)
     seen += f", over {fewest} {claim.over}" * (claim.over != "seeds")
     terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
-    p = Estimate.of(terms, inequality.constant).p_above_zero
+    estimate = Estimate.of(terms, inequality.constant)
+    p = estimate.p_above_zero
     for label, weight in inequality.weights.items():  # a value that is only a lower bound can decide one way only
         if groups[label].falls_short(claim.metric) and (p > 1 - LEVEL if weight > 0 else p < LEVEL):
             return Finding("inconclusive", f"{seen}: {label} never got there, so its true value is higher.")
+    untested = "" if estimate.error else f"with the same values in all {claim.over}"  # a t-test needs some spread
     if p < LEVEL:
-        return Finding("reproduced", f"{seen}: yes, {p_value(p)}.")
+        return Finding("reproduced", f"{seen}: yes, {untested or p_value(p)}.")
     if p > 1 - LEVEL:
-        return Finding("contradicted", f"{seen}: no, the opposite holds, {p_value(1 - p)}.")
+        return Finding("contradicted", f"{seen}: no, the opposite holds, {untested or p_value(1 - p)}.")
+    if untested:
+        return Finding("inconclusive", f"{seen}: the two sides are equal, {untested}.")
     return Finding("inconclusive", f"{seen}: the {claim.over} vary too much to tell, {p_value(p)}.")

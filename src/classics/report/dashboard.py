@@ -9,15 +9,16 @@ import wandb_workspaces.workspaces as workspaces
 
 from classics.errors import UserError, one_line
 from classics.experiment import Experiment, Panel
-from classics.report.wording import metric_name
+from classics.report.wording import Names
 
 MAX_RUNS_SHOWN = 100
 
 
 def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.Workspace:
-    """Runs are grouped by budget and row, so each line is a mean over seeds, with their range."""
+    """Build the workspace. Runs are grouped by budget and row, so each line is a mean over seeds, with their range."""
+    names = Names(experiment.labels)
     bars = [
-        panels.BarPlot(title=f"{metric_name(metric)}: ours and the paper's", metrics=[metric, f"paper/{metric}"])
+        panels.BarPlot(title=f"{names(metric)}: ours and the paper's", metrics=[metric, f"paper/{metric}"])
         for metric in experiment.columns
         if not {"@", "<"} & set(metric)  # those are read off a curve
     ]
@@ -30,7 +31,7 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
             for metric in panel.metrics:
                 if (panel.kind, metric) not in shown:
                     shown.add((panel.kind, metric))
-                    sections.setdefault(name, []).append(_panel(panel, metric))
+                    sections.setdefault(name, []).append(_panel(panel, metric, names(metric)))
     sections["Samples"] = [panels.MediaBrowser(title="Training images", media_keys=["samples/train"])]
     return workspaces.Workspace(
         entity=entity,
@@ -45,8 +46,7 @@ def workspace(experiment: Experiment, entity: str, project: str) -> workspaces.W
     )
 
 
-def _panel(panel: Panel, metric: str) -> object:
-    title = metric_name(metric)
+def _panel(panel: Panel, metric: str, title: str) -> object:
     if panel.kind == "curves":
         return panels.LinePlot(
             title=title, x="Step", y=[metric], log_x=panel.log_x, groupby_aggfunc="mean", groupby_rangefunc="minmax"

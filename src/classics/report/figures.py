@@ -15,8 +15,9 @@ from classics.experiment import Figure, Panel
 from classics.records import Record
 from classics.report.group import Group
 from classics.report.panels import COMPACT, KINDS, MAX_LEGEND
-from classics.report.wording import headline
+from classics.report.wording import Names, headline, shortened
 
+DPI = 130
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's label is a dollar
     "axes.spines.top": False,
@@ -30,8 +31,8 @@ STYLE: Any = {
 }
 
 
-def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
-    """A PNG, or nothing if none of the figure's rows has data."""
+def draw(figure: Figure, groups: Mapping[str, Group], names: Names) -> bytes | None:
+    """Return the figure as a PNG, or nothing if none of the figure's rows has data."""
     columns = min(figure.columns or len(figure.panels), len(figure.panels))
     rows = math.ceil(len(figure.panels) / columns)
     errors = all(
@@ -44,7 +45,7 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
         canvas = Canvas(figsize=(6.4 if columns == 1 else 10.4, height * rows), layout="constrained")
         axes = list(canvas.subplots(rows, columns, squeeze=False, sharey=errors).flat)
         for ax, panel in zip(axes, figure.panels, strict=False):
-            _draw_panel(ax, panel, groups)
+            _draw_panel(ax, panel, groups, names)
         for unused in axes[len(figure.panels) :]:
             unused.remove()
         if not any(ax.has_data() for ax in axes):
@@ -57,7 +58,7 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
         png = io.BytesIO()
         only_pictures = all(panel.kind == "image" for panel in figure.panels)
         canvas.savefig(
-            png, format="png", dpi=130, metadata={"Software": None}, bbox_inches="tight" if only_pictures else None
+            png, format="png", dpi=DPI, metadata={"Software": None}, bbox_inches="tight" if only_pictures else None
         )
     is_grey = all(len(image.get_shape()) == 2 for ax in axes for image in ax.images)
     if only_pictures and is_grey:  # a palette makes these a third of the size
@@ -66,8 +67,8 @@ def draw(figure: Figure, groups: Mapping[str, Group]) -> bytes | None:
     return png.getvalue()
 
 
-def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> None:
-    legend = KINDS[panel.kind](ax, panel, groups)
+def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> None:
+    legend = KINDS[panel.kind](ax, panel, groups, names)
     if panel.log and legend:
         ax.set_yscale("log")
         if ax.dataLim.y1 < 100 * ax.dataLim.y0:
@@ -84,8 +85,7 @@ def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> None:
     ax.set_title(panel.title)
     ax.tick_params(labelleft=True)
     if 0 < len(legend) <= MAX_LEGEND:
-        labels = [label if len(label) <= 48 else f"{label[:47]}…" for label in legend]
-        ax.legend(list(legend.values()), labels, fontsize=9)
+        ax.legend(list(legend.values()), shortened(list(legend)), fontsize=9)
 
 
 def figures_of_run(run: Record) -> dict[str, Image.Image]:
@@ -97,6 +97,6 @@ def figures_of_run(run: Record) -> dict[str, Image.Image]:
     for name, points in result.get("points", {}).items():
         if not name.isidentifier() and points:
             panels[name] = Panel(kind="series" if len(points[0]) == 2 else "heat", metrics=[name], rows=[label])
-    groups = {label: Group(label, [run])}
-    drawn = {name: draw(Figure(caption=name, panels=[panel]), groups) for name, panel in panels.items()}
+    groups, names = {label: Group(label, [run])}, Names.of([run])
+    drawn = {name: draw(Figure(caption=name, panels=[panel]), groups, names) for name, panel in panels.items()}
     return {name: Image.open(io.BytesIO(png)) for name, png in drawn.items() if png}

@@ -14,9 +14,10 @@ from PIL import Image
 
 from classics.experiment import Panel
 from classics.report.group import Group
-from classics.report.wording import axis_name, metric_name
+from classics.report.wording import Names, is_number
 
 MAX_LEGEND = 12
+MAX_CELLS = 4096  # along a side of a heat map
 COMPACT = FuncFormatter(lambda value, _: f"{value:g}" if value < 1e4 else f"{value:.0e}".replace("e+0", "e"))
 
 Legend = dict[str, Line2D]
@@ -53,7 +54,7 @@ class _Lines:
         return self.legend
 
 
-def _curves(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
+def _curves(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
     lines = _Lines()
     for index, label in enumerate(panel.rows):
         group = groups[label]
@@ -62,7 +63,7 @@ def _curves(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
             thin = len(panel.metrics) > 1 and metric.startswith("train/")
             curves = [run.curve(metric, by_examples=panel.x == "examples") for run in runs]
             lines.add(label, curves, _color(group, index), thin or label in panel.dashed, 1.0 if thin else 2.2)
-    ax.set(xlabel=metric_name(panel.x or "Step"), ylabel=axis_name(panel.metrics))
+    ax.set(xlabel=names(panel.x or "Step"), ylabel=names.axis(panel.metrics))
     if panel.log_x and lines.lines:
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
@@ -74,7 +75,7 @@ def _curves(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     return lines.draw(ax)
 
 
-def _layers(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
+def _layers(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
     lines = _Lines()
     for index, label in enumerate(panel.rows):
         series = [result.get("by_layer", {}).get(panel.metrics[0], []) for result in groups[label].results]
@@ -83,21 +84,21 @@ def _layers(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
         by_seed = [{float(layer): value for layer, value in enumerate(values, 1)} for values in series]
         lines.add(label, by_seed, _color(groups[label], index), label in panel.dashed, 1.6)
     ax.set_xlabel("Layer, sorted by size" if panel.sorted else "Layer, from input to output")
-    ax.set_ylabel(axis_name(panel.metrics))
+    ax.set_ylabel(names.axis(panel.metrics))
     return lines.draw(ax)
 
 
-def _points(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
+def _points(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
     metric, legend = panel.metrics[0], {}
     places: set[float] = set()
     for index, (name, labels) in enumerate(list(panel.lines.items())[: 2 * MAX_LEGEND]):
         color = f"C{index % 10}"
         members = [groups[label] for label in labels if groups[label].values(metric)]
-        members = [group for group in members if type(group.fact(panel.x)) in (int, float)]
+        members = [group for group in members if is_number(group.fact(panel.x))]
         if not members:
             continue
         members.sort(key=lambda group: group.fact(panel.x))
-        x = [group.fact(panel.x) for group in members]
+        x = [float(group.fact(panel.x)) for group in members]
         values = [group.values(metric) for group in members]
         (legend[name],) = ax.plot(x, [np.mean(sample) for sample in values], "o-", color=color)
         ax.vlines(x, [min(sample) for sample in values], [max(sample) for sample in values], color)
@@ -123,28 +124,28 @@ def _points(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     if len(panel.lines) > 2 * MAX_LEGEND:
         ax.set_title(f"The first {2 * MAX_LEGEND} of {len(panel.lines)} lines", loc="right", fontsize=9)
-    ax.set(xlabel=metric_name(panel.x), ylabel=metric_name(metric))
+    ax.set(xlabel=names(panel.x), ylabel=names(metric))
     return legend
 
 
-def _bars(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
-    """Several metrics of each row, side by side."""
+def _bars(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
+    """Draw several metrics of each row, side by side."""
     legend = {}
     for index, label in enumerate(panel.rows):
         values = [groups[label].values(metric) for metric in panel.metrics]
         if all(values):
             width, color = 0.8 / len(panel.rows), _color(groups[label], index)
             x = np.arange(len(values)) - 0.4 + width * (index + 0.5)
-            ax.bar(x, np.mean(values, 1), width, color=color)
-            ax.vlines(x, np.min(values, 1), np.max(values, 1), "black")
+            ax.bar(x, [np.mean(each) for each in values], width, color=color)
+            ax.vlines(x, list(map(min, values)), list(map(max, values)), "black")
             legend[label] = Line2D([], [], color=color, linewidth=8)
-    ax.set_xticks(range(len(panel.metrics)), [textwrap.fill(metric_name(name), 14) for name in panel.metrics])
-    ax.set_ylabel(metric_name(panel.metrics[0].partition("/")[0]))
+    ax.set_xticks(range(len(panel.metrics)), [textwrap.fill(names(name), 14) for name in panel.metrics])
+    ax.set_ylabel(names(panel.metrics[0].partition("/")[0]))
     return legend
 
 
-def _image(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
-    """An image that the first row's first finished seed has saved."""
+def _image(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
+    """Show an image that the first row's first finished seed has saved."""
     paths = (run.folder / f"{panel.metrics[0]}.png" for run in groups[panel.rows[0]].runs if run.result)
     if path := next((path for path in paths if path.is_file()), None):
         with Image.open(path, formats=["PNG"]) as image:
@@ -153,9 +154,9 @@ def _image(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     return {}
 
 
-def _scatter(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
-    """The first row's first finished seed's codes, by class, with the circle that holds 95% of the prior."""
-    if not (points := _first_points(groups[panel.rows[0]], panel.metrics[0])):
+def _scatter(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
+    """Draw the first finished seed's latent codes by class, with the circle that holds 95% of the prior."""
+    if not (points := _first_points(groups[panel.rows[0]], panel.metrics[0], 3)):
         return {}
     x, y, classes = np.array(points, dtype=float).T
     ax.scatter(x, y, s=7, c=[f"C{int(label) % 10}" for label in classes], linewidths=0)
@@ -169,13 +170,13 @@ def _scatter(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     }
 
 
-def _series(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
-    """The first row's measured series, as lines or where an x repeats as dots, and published points as hollow marks."""
+def _series(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
+    """Draw the first row's measured series as lines (as dots if an x repeats), and published points as hollow marks."""
     legend = {}
     for index, metric in enumerate(panel.metrics):
-        if points := _first_points(groups[panel.rows[0]], metric):
+        if points := _first_points(groups[panel.rows[0]], metric, 2):
             has_repeats = len({x for x, _ in points}) < len(points)
-            (legend[metric_name(metric)],) = ax.plot(
+            (legend[names(metric)],) = ax.plot(
                 *np.array(points, float).T, "." if has_repeats else ".-", color=f"C{index}"
             )
     for index, (name, published) in enumerate(panel.reference.items()):
@@ -186,13 +187,14 @@ def _series(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
         ax.xaxis.set_major_formatter(COMPACT)
     elif ax.dataLim.width > 2:
         ax.locator_params(axis="x", integer=True)
-    ax.set(xlabel=metric_name(panel.x), ylabel=panel.y)
+    ax.set(xlabel=names(panel.x), ylabel=panel.y)
     return legend
 
 
-def _heat(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
-    """Cells of x, y and a value from 0 to 1."""
-    if points := _first_points(groups[panel.rows[0]], panel.metrics[0]):
+def _heat(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> Legend:
+    """Draw a heat map from points that hold x, y and a value from 0 to 1."""
+    points = _first_points(groups[panel.rows[0]], panel.metrics[0], 3)
+    if points := [[x, y, value] for x, y, value in points if 1 <= x <= MAX_CELLS and 0 <= y <= MAX_CELLS]:
         x, y, values = np.array(points, dtype=float).T
         cells = np.full((int(y.max()) + 1, int(x.max())), np.nan)
         cells[y.astype(int), x.astype(int) - 1] = values
@@ -205,11 +207,13 @@ def _heat(ax: Axes, panel: Panel, groups: Mapping[str, Group]) -> Legend:
     return {}
 
 
-def _first_points(group: Group, metric: str) -> list[list[float]] | None:
-    return next((result.get("points", {}).get(metric) for result in group.results), None)
+def _first_points(group: Group, metric: str, width: int) -> list[list[float]]:
+    """Return the first finished seed's points that have `width` numbers."""
+    points = group.results[0].get("points", {}).get(metric, []) if group.results else []
+    return [point for point in points if len(point) == width and None not in point]
 
 
-KINDS: dict[str, Callable[[Axes, Panel, Mapping[str, Group]], Legend]] = {
+KINDS: dict[str, Callable[[Axes, Panel, Mapping[str, Group], Names], Legend]] = {
     "curves": _curves,
     "layers": _layers,
     "points": _points,

@@ -9,25 +9,54 @@ from typing import Any
 
 import jinja2
 
-from classics.files import replacing, write_json, write_text
+from classics import outputs
+from classics.errors import UserError, one_line
+from classics.files import as_json
 from classics.records import FORMAT
-from classics.report import figures, table
+from classics.report import conditions, figures, table
 from classics.report.assemble import Report
+from classics.report.conditions import distinct
+from classics.report.recognise import is_report_file, linked_figures
 from classics.report.statistics import LEVEL, MIN_SEEDS
 from classics.report.wording import NATS
 
+FILES = ("report.json", "table.csv", "report.html", "report.md")
+
+
+def check(folder: Path, figure_names: Iterable[str] = ()) -> None:
+    """Refuse a folder in which a report with these figures would replace a file of the user's."""
+    outputs.check((folder / name for name in (*FILES, *(f"{name}.png" for name in figure_names))), is_report_file)
+
 
 def write(report: Report, folder: Path) -> None:
-    experiment, rows = report.experiment, table.rows(report)
-    drawn = []
-    for name, figure in experiment.figures.items():
-        if png := figures.draw(figure, report.groups):
-            with replacing(folder / f"{name}.png", durable=False) as file:
-                file.write(png)
-            drawn.append({"file": f"{name}.png", "caption": figure.caption, "base64": base64.b64encode(png).decode()})
-        else:
-            (folder / f"{name}.png").unlink(missing_ok=True)  # an earlier budget's
+    """Write all of the report's files or none, and remove the figures that an earlier report has left."""
+    check(folder)
+    pictures = _pictures(report)
+    content = _content(report)
+    page = content | _page(report, content, pictures)
+    files: dict[str, str | bytes] = {f"{name}.png": png for name, png in pictures.items()}
+    files |= {"report.json": as_json(content), "table.csv": table.as_csv(content["rows"])}
+    for name, environment in {"report.html": _HTML, "report.md": MARKDOWN}.items():
+        files[name] = environment.get_template(f"{name}.jinja").render(page)
+    stale = [*linked_figures(folder), *(folder / f"{name}.png" for name in report.experiment.figures)]
+    outputs.write({folder / name: each for name, each in files.items()}, is_report_file, stale)
 
+
+def _pictures(report: Report) -> dict[str, bytes]:
+    pictures, names = {}, report.names
+    for name, figure in report.experiment.figures.items():
+        try:
+            if png := figures.draw(figure, report.groups, names):
+                pictures[name] = png
+        except UserError:
+            raise
+        except (ValueError, OverflowError) as error:
+            raise UserError(f"The figure '{name}' cannot be drawn from these records ({one_line(error)}).") from error
+    return pictures
+
+
+def _content(report: Report) -> dict[str, Any]:
+    """Return what report.json holds."""
     claims = [
         {
             "text": judged.text,
@@ -39,93 +68,59 @@ def write(report: Report, folder: Path) -> None:
         }
         for judged in report.claims
     ]
-    content: dict[str, Any] = {
+    return {
         "format": FORMAT,
-        "experiment": experiment.name,
-        "title": experiment.title,
-        "budget": ", ".join(_distinct(run.config.get("budget") for run in report.runs)),
+        "experiment": report.experiment.name,
+        "title": report.experiment.title,
+        "budget": ", ".join(distinct(run.config.get("budget") for run in report.runs)),
+        "scope": conditions.scope(report),
         "claims": claims,
-        "rows": rows,
-        "departures": _departures(report),
+        "rows": table.rows(report),
+        "departures": conditions.departures(report),
         "commands": report.commands,
-        "conditions": _conditions(report),
+        "conditions": conditions.circumstances(report),
     }
-    write_json(folder / "report.json", content)
-    write_text(folder / "table.csv", table.as_csv(rows))
 
-    columns = table.as_cells(rows, experiment.columns)
-    page = content | {
+
+def _page(report: Report, content: dict[str, Any], pictures: dict[str, bytes]) -> dict[str, Any]:
+    """Return what the templates need besides."""
+    experiment, rows, runs = report.experiment, content["rows"], report.runs
+    return {
         "about": experiment.about,
         "source": experiment.source,
-        "adapted": _distinct(run.config.get("departures", {}).get("data") for run in report.runs),
-        "tally": Counter(claim["verdict"] for claim in claims),
-        "headings": [heading for heading, _ in columns],
-        "cells": list(zip(*(cells for _, cells in columns), strict=True)),
+        "adapted": distinct(run.config.get("departures", {}).get("data") for run in runs),
+        "tally": Counter(claim["verdict"] for claim in content["claims"]),
+        "results": _by_line(table.as_cells(rows, experiment.columns, report.names)),
+        "differences": _by_line(table.differences(rows)),
         "errors": "train/error" in experiment.columns,
         "nats": any(metric.partition("/")[2].partition("@")[0] in NATS for metric in experiment.columns),
-        "trained": any(run.config.get("steps") for run in report.runs) or not report.runs,
-        "by_item": _distinct(claim.over for claim in experiment.claims if claim.over != "seeds"),
+        "trained": any(run.steps or "fingerprint.weights" not in run.setting for run in runs) or not runs,
+        "by_item": distinct(claim.over for claim in experiment.claims if claim.over != "seeds"),
         "absent": {row["label"] for row in rows if row["status"] == "not run"},
         "has_paper": any(group.row.paper for group in report.groups.values()),
         "notes": {group.label: group.row.note for group in report.groups.values() if group.row.note},
-        "failures": {
-            run.folder.name: run.failure.get("message") for run in report.runs if run.failure and not run.result
-        },
-        "figures": drawn,
+        "failures": {run.folder.name: run.failure.get("message", "") for run in runs if run.failure and not run.result},
+        "figures": [
+            {
+                "file": f"{name}.png",
+                "caption": experiment.figures[name].caption,
+                "base64": base64.b64encode(png).decode(),
+            }
+            for name, png in pictures.items()
+        ],
         "left_out": report.left_out,
         "level": LEVEL,
         "min_seeds": MIN_SEEDS,
     }
-    for name, environment in {"report.html": _HTML, "report.md": MARKDOWN}.items():
-        write_text(folder / name, environment.get_template(f"{name}.jinja").render(page))
 
 
-def _distinct(values: Iterable[object]) -> list[str]:
-    return list(dict.fromkeys(str(value) for value in values if value))
-
-
-def _departures(report: Report) -> list[str]:
-    found = []
-    changed = _distinct(f"{key}={value}" for group in report.groups.values() for key, value in group.changes.items())
-    if changed and report.experiment.rows:
-        found.append(f"The command changed the recipe: {', '.join(changed)}.")
-    results = [run.result for run in report.runs if run.result]
-    if not all(result.get("official_data", True) for result in results):
-        found.append("The data differs from the official set.")
-    found += _distinct(text for run in report.runs for text in run.config.get("departures", {}).values())
-    if lower := _distinct(
-        {each.get("hardware", {}).get("precision") for each in results if each.get("steps")} - {"fp32"}
-    ):
-        found.append(f"Training used {' and '.join(sorted(lower))} mixed precision, with the loss in fp32.")
-    return found
-
-
-def _conditions(report: Report) -> dict[str, list[str]]:
-    """Every value that occurs among the finished runs."""
-    results = [run.result for run in report.runs if run.result]
-    machine, training = (
-        "{device}: {devices} × {threads} thread(s) per run",
-        ", {precision}, batch norm over {batch_norm_batch}",
-    )
-    machines = (
-        (machine + training * bool(result.get("steps"))).format_map(Counter(result["hardware"]))
-        for result in results
-        if "hardware" in result
-    )
-    versions = (", ".join(f"{name} {number}" for name, number in r.get("versions", {}).items()) for r in results)
-    conditions = {
-        "Data": _distinct(str(run.setting.get("data._target_", "")).rpartition(".")[2] for run in report.runs),
-        "Steps": _distinct(result.get("steps") for result in results),
-        "Test images": _distinct(result.get("examples_evaluated") for result in results),
-        "Hardware": _distinct(machines),
-        "Software": _distinct(versions),
-        "Commit": _distinct(result.get("commit") for result in results),
-    }
-    return {name: values for name, values in conditions.items() if values}
+def _by_line(columns: table.Columns) -> list[tuple[str, ...]]:
+    """Return a table's lines, the headings first."""
+    return list(zip(*([heading, *cells] for heading, cells in columns), strict=True))
 
 
 def _markdown_text(value: object) -> str:
-    """Users' text stays text: no link, tag, emphasis or table cell can come of it."""
+    """Escape text for Markdown, so that no link, tag, emphasis or table cell can come of it."""
     if isinstance(value, _Code):
         return value
     text = " ".join(str(value).split()).replace("&", "&amp;").replace("<", "&lt;")

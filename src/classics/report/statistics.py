@@ -19,7 +19,7 @@ class Estimate:
 
     @classmethod
     def of(cls, terms: Sequence[tuple[float, Sequence[float]]], constant: float = 0.0) -> "Estimate":
-        """`constant` plus the sum of weight × mean, over independent samples of two or more values."""
+        """Estimate `constant` plus the sum of weight × mean, from independent samples of two values or more."""
         value = constant + sum(weight * statistics.fmean(sample) for weight, sample in terms)
         parts = [(weight**2 * statistics.variance(sample) / len(sample), len(sample)) for weight, sample in terms]
         variance = sum(part for part, _ in parts)

@@ -2,42 +2,62 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 from classics.files import inert
 from classics.records import flatten
+from classics.report.ad_hoc import letters_of
 from classics.report.assemble import Report
+from classics.report.claims import Verdict, weakest
 from classics.report.group import Group
 from classics.report.statistics import Estimate
-from classics.report.wording import metric_name, number
+from classics.report.wording import Names, config_value, nets, number, shortened
 
 ONE_SEED = " (one seed)"
 MOST_ACROSS = 4  # a single row with more metrics than this gets a line for each
 
 
+Columns = list[tuple[str, list[str]]]  # each with its heading
+
+
 def rows(report: Report) -> list[dict[str, Any]]:
-    verdicts = {finding.row: finding.verdict for claim in report.claims for finding in claim.findings}
+    verdicts: dict[str | None, dict[str, list[Verdict]]] = defaultdict(lambda: defaultdict(list))  # by row and metric
+    for judged in report.claims:
+        for finding in judged.findings:
+            verdicts[finding.row][judged.claim.metric].append(finding.verdict)
     measured = (metric for group in report.groups.values() for each in group.results for metric in each["metrics"])
-    metrics = list(dict.fromkeys([*report.experiment.columns, *measured]))
-    return [
-        {
-            "label": group.label,
-            "swept": group.swept,
-            "status": group.status,
-            "seeds": len(group.results),
-            "params": group.fact("params"),
-            "verdict": verdicts.get(group.label),
-            "baseline": group.row.baseline,
-            "metrics": {metric: _summary(group, metric, report) for metric in metrics},
-            "runs": [run.folder.name for run in group.runs],
-        }
-        for group in report.groups.values()
-    ]
+    matched = (claim.metric for claim in report.experiment.claims if claim.matches)
+    metrics = list(dict.fromkeys([*report.experiment.columns, *measured, *matched]))
+    return [_row(group, metrics, verdicts[group.label], report) for group in report.groups.values()]
+
+
+def _row(group: Group, metrics: list[str], verdicts: dict[str, list[Verdict]], report: Report) -> dict[str, Any]:
+    row: dict[str, Any] = {
+        "label": group.label,
+        "swept": group.swept,
+        "status": group.status,
+        "seeds": len(group.results),
+        "params": group.results[0].get("params") if group.results else None,
+        "verdict": weakest(map(weakest, verdicts.values())) if verdicts else None,
+        "baseline": group.row.baseline,
+        "metrics": {metric: _summary(group, metric, report) for metric in metrics},
+        "runs": [run.folder.name for run in group.runs],
+    }
+    for metric, found in verdicts.items():
+        row["metrics"][metric]["verdict"] = weakest(found)
+    if len(group.nets) < len(group.results):
+        row["nets"] = len(group.nets)
+    caveats = [f"trained on {group.trained_on_test:,} of its test images"] * bool(group.trained_on_test)
+    caveats += [f"trained in {' and '.join(group.precisions)}"] * (len(group.precisions) > 1)
+    return row | ({"caveat": "; ".join(caveats)} if caveats else {})
 
 
 def _summary(group: Group, metric: str, report: Report) -> dict[str, Any]:
     summary = {"mean": group.mean(metric), "std": group.std(metric), "values": group.values(metric)}
+    if 0 < (seeds := group.seeds_with(metric)) < len(group.results):
+        summary["seeds"] = seeds
     if metric in group.row.paper:
         summary |= {
             "paper": group.row.published(metric),
@@ -49,8 +69,8 @@ def _summary(group: Group, metric: str, report: Report) -> dict[str, Any]:
         if mean is not None and baseline_mean is not None:
             summary["difference"] = mean - baseline_mean
             ours, theirs = group.values(metric), baseline.values(metric)
-            if min(len(ours), len(theirs)) > 1:
-                summary["ci_low"], summary["ci_high"] = Estimate.of([(1, ours), (-1, theirs)]).interval
+            if min(len(ours), len(theirs)) > 1 and (estimate := Estimate.of([(1, ours), (-1, theirs)])).error:
+                summary["ci_low"], summary["ci_high"] = estimate.interval
     return summary
 
 
@@ -68,55 +88,85 @@ def as_csv(rows: Sequence[dict[str, Any]]) -> str:
     return text.getvalue()
 
 
-def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
-    """Columns, each with its heading. Those that would be empty are left out."""
+def as_cells(rows: Sequence[dict[str, Any]], metrics: Sequence[str], names: Names) -> Columns:
+    """Lay the rows out for a reader. Columns that would be empty are left out."""
     if len(rows) == 1 and len(metrics) > MOST_ACROSS:
-        return _metric_by_line(rows[0], metrics)
-    columns = [("Net", [row["label"] for row in rows])]
+        return _metric_by_line(rows[0], metrics, names)
+    labels = [row["label"] for row in rows]
+    columns = [("Net", shortened(labels) if differences(rows) else labels)]
     columns.append(("Parameters", [f"{row['params']:,}" if row["params"] else "" for row in rows]))
     for metric in metrics:
-        summaries = [row["metrics"][metric] for row in rows]
-        columns.append((metric_name(metric), [_ours(summary, metric) for summary in summaries]))
-        columns.append(("Paper", [_paper(summary) for summary in summaries]))
+        columns.append((names(metric), [_ours(row, metric) for row in rows]))
+        columns.append(("Paper", [_paper(row["metrics"][metric]) for row in rows]))
+        columns.append(("Matches", [_match(row, metric) for row in rows]))
         if metric == metrics[0]:
-            columns.append(("Matches", [_match(row) for row in rows]))
-            columns.append(("Against baseline (95% CI)", [_difference(row, metric) for row in rows]))
+            columns.append(("Against baseline (95% CI)", [_difference(row, metric, rows) for row in rows]))
     columns.append(("Seeds", [str(row["seeds"]) if row["status"] != "not run" else "" for row in rows]))
-    columns.append(("Status", ["" if row["status"] == "finished" else row["status"] for row in rows]))
+    columns.append(("Status", list(map(_status, rows))))
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
 
-def _metric_by_line(row: dict[str, Any], metrics: Sequence[str]) -> list[tuple[str, list[str]]]:
-    status = "" if row["status"] == "finished" else row["status"]
-    ours = [_ours(row["metrics"][metric], metric).removesuffix(ONE_SEED) or status for metric in metrics]
+def differences(rows: Sequence[dict[str, Any]]) -> Columns:
+    """Lay out what sets the rows of an ad-hoc report apart, if their labels are too long to say it."""
+    if not rows[0]["swept"] or not (letters := letters_of([row["label"] for row in rows])):
+        return []
+    keys = list(rows[0]["swept"])
+    if len(keys) > len(rows):  # the longer side runs down the page
+        return [
+            ("Key", keys),
+            *((letters[row["label"]], list(map(config_value, row["swept"].values()))) for row in rows),
+        ]
+    return [
+        ("Net", list(letters.values())),
+        *((key, [config_value(row["swept"][key]) for row in rows]) for key in keys),
+    ]
+
+
+def _metric_by_line(row: dict[str, Any], metrics: Sequence[str], names: Names) -> Columns:
+    status = _status(row)
+    ours = [_ours(row, metric).removesuffix(ONE_SEED) for metric in metrics]
+    heading = row["label"] + ONE_SEED * (row["seeds"] == 1) + f": {status}" * bool(status and any(ours))
     columns = [
-        ("Measure", [metric_name(metric) for metric in metrics]),
-        (row["label"] + ONE_SEED * (row["seeds"] == 1), ours),
+        ("Measure", list(map(names, metrics))),
+        (heading, ours if any(ours) else [status] * len(ours)),
         ("Paper", [_paper(row["metrics"][metric]) for metric in metrics]),
+        ("Matches", [_match(row, metric) for metric in metrics]),
     ]
     return [(heading, cells) for heading, cells in columns if any(cells)]
 
 
-def _ours(summary: dict[str, Any], metric: str) -> str:
+def _status(row: dict[str, Any]) -> str:
+    return "; ".join(part for part in (row["status"], row.get("caveat")) if part not in (None, "finished"))
+
+
+def _ours(row: dict[str, Any], metric: str) -> str:
+    summary = row["metrics"][metric]
     if summary["mean"] is None:
         return ""
-    spread = ONE_SEED if summary["std"] is None else f" ± {number(summary['std'], metric, summary['mean'])}"
-    return number(summary["mean"], metric) + spread
+    cell = number(summary["mean"], metric)
+    if summary["std"] is not None:
+        cell += f" ± {number(summary['std'], metric, summary['mean'])}"
+    notes = [f"{summary['seeds']} of {row['seeds']} seeds"] if "seeds" in summary else []
+    notes += [nets(len(summary["values"]))] * ("nets" in row)
+    return f"{cell} ({', '.join(notes)})" if notes else cell + ONE_SEED * (row["seeds"] == 1)
 
 
 def _paper(summary: dict[str, Any]) -> str:
     return f"{'≈' * summary['paper_read_off_plot']}{summary['paper']:g}" if "paper" in summary else ""
 
 
-def _match(row: dict[str, Any]) -> str:
-    if row["verdict"] == "not run":
-        return "not judged" if row["seeds"] else ""
-    return row["verdict"] or ""
+def _match(row: dict[str, Any], metric: str) -> str:
+    verdict = row["metrics"][metric].get("verdict", "")
+    return "not judged" * bool(row["seeds"]) if verdict == "not run" else verdict
 
 
-def _difference(row: dict[str, Any], metric: str) -> str:
+def _difference(row: dict[str, Any], metric: str, rows: Sequence[dict[str, Any]]) -> str:
     summary = row["metrics"][metric]
     if "difference" not in summary:
         return ""
-    interval = f"{summary['ci_low']:+.2f} to {summary['ci_high']:+.2f}" if "ci_low" in summary else "needs two seeds"
+    if "ci_low" in summary:
+        interval = f"{summary['ci_low']:+.2f} to {summary['ci_high']:+.2f}"
+    else:
+        baseline = next(each for each in rows if each["label"] == row["baseline"])["metrics"][metric]
+        interval = "needs two seeds" if None in (summary["std"], baseline["std"]) else "no spread over seeds"
     return f"{summary['difference']:+.2f} ({interval}) from {row['baseline']}"

@@ -1,6 +1,7 @@
-"""Which runs an experiment needs, given its budget and the user's overrides."""
+"""Plans the runs that an experiment needs at a budget, given the user's overrides."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -8,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from classics import records
-from classics.config.overrides import MAX_RUNS, Overrides, expand, keyed, value_of
+from classics.config.compose import Composer
+from classics.config.overrides import LENGTHS, QUOTES, Overrides, expand, keyed, layered, value_of
 from classics.config.schema import Config
 from classics.errors import UserError
-from classics.experiment import Experiment, Row, Scale
+from classics.experiment import ADDED_FIGURE, MAX_RUNS, Experiment, Extension, Row, Scale, Source
+from classics.report import manifest, recipe
+from classics.report.manifest import Addition, Manifest, Planned
 from classics.schema import Budget
 from classics.sweep.plan import Planner
 from classics.training.job import Job, distinct
@@ -22,123 +26,308 @@ from classics.weights import defaults
 class Reproduction:
     folder: Path
     jobs: list[Job]
-    manifest: dict[str, Any]  # the content of sweep.json
+    own: Manifest  # of this command alone
+
+    def manifest(self) -> Manifest:
+        """Return what sweep.json should hold now: this command's rows, and what other files have added."""
+        manifest.check(self.folder)
+        path = self.folder / records.SWEEP
+        if not path.exists() or not path.stat().st_size:
+            return self.own
+        earlier = manifest.read(self.folder)
+        additions = _split_off(earlier, self.own.experiment, self.folder) if earlier.holds_extension else {}
+        return self.own.keeping(additions | earlier.additions, self.folder)
 
 
 @dataclass(frozen=True)
 class _Run:
-    label: str
+    name: str  # of its row
+    label: str  # the name, and the values of any swept keys
     config: Config
-    needs: list["_Run"] = field(default_factory=list)
+    given: Overrides  # all that it was composed from
+    alone: Overrides  # the part of those that the experiment's file and the budget give
+    needs: list["_Run"] = field(default_factory=list, repr=False, compare=False)
 
 
-def plan(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], planner: Planner) -> Reproduction:
-    scale = experiment.budgets.get(budget, Scale())
-    rows = _Rows(experiment, scale, budget, planner)
-    wanted: list[_Run] = []
-    for name, suffix, row, own in rows.selected(sweep):
-        seeds = [own["seed"]] if "seed" in own else [f"seed={seed}" for seed in experiment.seeds_of(name, budget)]
-        wanted += [rows.run(name, suffix, row, own | {"seed": word}) for word in seeds]
-        if len(wanted) > MAX_RUNS:
-            raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
+def configs(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], composer: Composer) -> list[Config]:
+    """Compose the config of every run. Nothing that the file names is imported, opened or downloaded."""
 
+    def compose(given: Overrides, _own: Overrides) -> Config:
+        seed = value_of(given["seed"])
+        if not seed.isdigit() or any("${" in word for word in given.values()):
+            return composer.config(given)
+        return composer.config(given | {"seed": "seed=0"}).model_copy(update={"seed": int(seed)})  # composing is slow
+
+    rows = _Rows(experiment, budget, compose)
+    rows.wanted(sweep)
+    return [run.config for run in rows.made.values()]
+
+
+def plan(source: Source, budget: Budget, sweep: Sequence[Overrides], planner: Planner, stock: Composer) -> Reproduction:
+    """Plan the jobs and the manifest. `stock` composes the configs that come with classics, and none of the user's."""
+    experiment = source.experiment
+    rows = _Rows(experiment, budget, planner.config)
+    wanted = rows.wanted(sweep)
     folder = Path(wanted[0].config.out).expanduser() / experiment.name
     jobs: dict[tuple[str, int], Job] = {}
-    table: dict[str, dict[str, Any]] = {}
+    table: dict[str, Planned] = {}
+    added: set[str] = set()
 
-    def job(run: _Run) -> Job:
-        label, seed = key = run.label, run.config.seed
-        if key not in jobs:
-            jobs[key] = planner.job(run.config, folder, f"{label} seed={seed}", [job(each) for each in run.needs])
-            if label not in table:
-                table[label] = {"setting": planner.identify(run.config), "seeds": []}
-            table[label]["seeds"].append(seed)
-        return jobs[key]
+    def enter(run: _Run) -> Planned:
+        """Complete the run's config, and return its row of the manifest."""
+        if run.needs:
+            # Run folders are named after this digest, so it is taken of the settings as they are spelled.
+            sources = [records.digest(records.setting(each.config.model_dump())) for each in run.needs]
+            run.config.fingerprint = {"rows": records.digest(sources)}
+        setting = planner.identify(run.config)
+        if run.label not in table:
+            is_added = source.extension is not None and run.name in source.extension.rows
+            added.update([run.label] * is_added)
+            reference = stock if source.shipped and not is_added else planner.composer
+            inherited = {key: value for each in run.needs for key, value in _changes(each, table[each.label]).items()}
+            table[run.label] = _planned(run, setting, inherited, planner.composer, reference)
+        return table[run.label]
 
-    for run in wanted:
-        job(run)
+    for run in rows.made.values():  # each comes after those whose weights it takes
+        label, seed = run.label, run.config.seed
+        row = enter(run)
+        if (label, seed) not in jobs:
+            row.seeds.append(seed)
+            needs = [jobs[each.label, each.config.seed] for each in run.needs]
+            jobs[label, seed] = planner.job(run.config, folder, f"{label} seed={seed}", needs)
     # Rows that this command leaves out may have been run by an earlier one, or on another machine.
     if not rows.swept(sweep):
-        own = {key: word for key, word in sweep[0].items() if key not in rows.axes and key != "seed"}
+        own = {key: word for key, word in sweep[0].items() if key not in rows.axes} | {"seed": "seed=0"}
         for label in [label for label in experiment.rows if label not in table]:
+            known = len(rows.made)
             with suppress(UserError):  # their data may be out of reach, or the overrides may not fit them
-                table[label] = {
-                    "setting": planner.identify(rows.run(label, "", rows.sets[label], own).config),
-                    "seeds": [],
-                }
+                experiment.with_sources([(label, 0)])
+                if known <= MAX_RUNS and all(each in table for each in experiment.rows[label].weights):
+                    last = rows.run(label, "", rows.sets[label], own)
+                    for run in [*list(rows.made.values())[known:], last]:
+                        enter(run)
 
-    manifest = {
-        "format": records.FORMAT,
-        "budget": budget,
-        "command": planner.command,
-        "rows": table,
-        "experiment": experiment.model_dump(exclude_defaults=True),
-    }
+    overrides = _common_words(sweep, rows.axes)
+    base = {label: row for label, row in table.items() if label not in added}
+    additions = {}
+    if source.extension:
+        additions[_file_key(source.path, folder)] = Addition(
+            extension=source.extension,
+            rows={label: row for label, row in table.items() if label in added},
+            command=planner.command,
+            budget=budget,
+            overrides=overrides,
+            beside={label: row.setting for label, row in base.items()},
+        )
+    own_manifest = Manifest(
+        format=records.FORMAT,
+        budget=budget,
+        command=planner.command,
+        rows=base,
+        experiment=source.base,
+        shipped=source.shipped,
+        overrides=overrides,
+        additions=additions,
+    )
     # Seed by seed, so that an unfinished sweep shows every row; long runs first, so that cores finish together.
     ordered = sorted(jobs.values(), key=lambda job: (job.stage, job.config.seed, -job.seconds))
-    return Reproduction(folder, distinct(ordered), manifest)
+    return Reproduction(folder, distinct(ordered), own_manifest)
+
+
+def _planned(run: _Run, setting: str, inherited: dict[str, Any], composer: Composer, reference: Composer) -> Planned:
+    """Describe a row for the manifest, with the setting that the experiment's file alone gives it.
+
+    The planner fills keys in after composing, such as steps from epochs and the model from weights. So this takes the
+    run's completed setting, and puts back the file's value wherever the user's overrides changed the composition.
+    """
+    given = {key: word for key, word in run.given.items() if key != "seed"}
+    asked = composer.config(given)
+    composed = _recipe(asked)
+    try:
+        alone = reference.config(run.alone)
+        before = _recipe(alone)
+    except UserError:  # the file needs something of the user's, so every key that she set counts as a change
+        alone = (
+            asked.model_copy(update={"weights": None}) if given.get("weights") != run.alone.get("weights") else asked
+        )
+        typed = {key for key, word in given.items() if run.alone.get(key) != word}
+        before = {key: value for key, value in composed.items() if not typed & {key, key.partition(".")[0]}}
+    expected = _recipe(run.config) | {key: before.get(key) for key in recipe.changes(before, composed)}
+    if asked.sources != alone.sources:
+        names = (each if each.startswith("hf:") else Path(each).name for each in asked.sources)
+        inherited = inherited | {"weights": ", ".join(names) or None}
+    return Planned(
+        setting=setting,
+        seeds=[],
+        recipe={key: value for key, value in expected.items() if value is not None},
+        changes=inherited,
+        batch_norm_batch=alone.device_batch or None,
+    )
+
+
+def _recipe(config: Config) -> dict[str, Any]:
+    return recipe.of(records.setting(config.model_dump()))
+
+
+def _changes(run: _Run, planned: Planned) -> dict[str, Any]:
+    return planned.changes | recipe.changes(planned.recipe or {}, _recipe(run.config))
+
+
+def _common_words(sweep: Sequence[Overrides], axes: set[str]) -> list[str]:
+    """Return the user's overrides that affect the results of all rows."""
+    words = {word: key for own in sweep for key, word in own.items() if key not in {*axes, "seed", "budget"}}
+    return sorted(word for word, key in words.items() if key == "weights" or not records.is_incidental(key))
+
+
+def _file_key(path: Path, folder: Path) -> str:
+    """Name a user's file by the way to it from the report, which stays the same when her project is moved."""
+    with suppress(ValueError):  # on Windows, no relative path leads to another drive
+        return Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix()
+    return path.resolve().as_posix()
+
+
+def _split_off(early: Manifest, base: Experiment, folder: Path) -> dict[str, Addition]:
+    """Recover a user's additions from an early manifest, which held them merged into the experiment."""
+    merged, (file, *words) = early.experiment, early.words or [""]
+    extension = Extension(
+        extends=base.name,
+        rows={label: row for label, row in merged.rows.items() if label not in base.rows and row.baseline},
+        claims=[claim for claim in merged.claims if claim.text not in {each.text for each in base.claims}],
+        figures={name: each for name, each in merged.figures.items() if name not in (*base.figures, ADDED_FIGURE)},
+    )
+    addition = Addition(
+        extension=extension,
+        rows={label: row for label, row in early.rows.items() if label in extension.rows},
+        command=early.command,
+        budget=early.budget,
+        overrides=_common_words(expand([word for word in words if "=" in word]), _axes(base)),
+    )
+    return {_file_key(Path(file), folder): addition}
 
 
 class _Rows:
-    """A user's override of an axis (a key in which the rows differ) picks rows. Any other applies to all."""
+    """Composes an experiment's runs.
 
-    def __init__(self, experiment: Experiment, scale: Scale, budget: Budget, planner: Planner) -> None:
-        self.experiment, self.scale, self.planner = experiment, scale, planner
-        self.common = _single([*experiment.set, *scale.set, f"budget={budget}"])
+    A user's override of an axis (a key in which the rows differ) picks rows. Any other applies to all.
+    """
+
+    def __init__(
+        self, experiment: Experiment, budget: Budget, compose: Callable[[Overrides, Overrides], Config]
+    ) -> None:
+        self.experiment, self.budget, self.compose = experiment, budget, compose
+        self.scale = experiment.budgets.get(budget, Scale())
+        self.common = layered(_single(experiment.set), _single(self.scale.set), keyed([f"budget={budget}"]))
         self.sets = {label: _single(row.set) for label, row in experiment.rows.items()}
-        original = [
-            set(self.sets[label]) for label, row in experiment.rows.items() if not (row.baseline or row.weights)
-        ]
-        self.axes = set.intersection(*original) if original else set()
+        self.axes = _axes(experiment)
+        self.made: dict[tuple[str, str], _Run] = {}  # by label and seed, each after those whose weights it takes
+
+    def wanted(self, sweep: Sequence[Overrides]) -> list[_Run]:
+        """Compose the runs of the rows that `sweep` selects. First refuse it, if it is too large or has no effect."""
+        asked: list[tuple[str, str, Overrides, Overrides]] = []
+        for name, suffix, row, own in self._selected(sweep):
+            seeds = [f"seed={seed}" for seed in self.experiment.seeds_of(name, self.budget)]
+            asked += [(name, suffix, row, own | {"seed": word}) for word in ([own["seed"]] if "seed" in own else seeds)]
+            if len(asked) > MAX_RUNS:
+                raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
+        by_suffix: dict[str, list[tuple[str, int]]] = {}
+        for name, suffix, _, own in asked:
+            seed = value_of(own["seed"])
+            by_suffix.setdefault(suffix, []).append((name, int(seed) if seed.isdecimal() else 0))
+        total = 0
+        for runs in by_suffix.values():
+            if (total := total + len(self.experiment.with_sources(runs))) > MAX_RUNS:
+                raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
+        return [self.run(*each) for each in asked]
 
     def swept(self, sweep: Sequence[Overrides]) -> list[str]:
-        """The keys, other than axes and the seed, that take several values."""
+        """Return the keys, other than axes and the seed, that take several values."""
         keys = [key for key in sweep[0] if key not in self.axes and key != "seed"]
         return [key for key in keys if any(own[key] != sweep[0][key] for own in sweep)]
 
-    def selected(self, sweep: Sequence[Overrides]) -> Iterator[tuple[str, str, Overrides, Overrides]]:
-        """Each row's name, what its label adds to that, its overrides, and the user's other overrides."""
+    def _selected(self, sweep: Sequence[Overrides]) -> Iterator[tuple[str, str, Overrides, Overrides]]:
+        """Yield each row's name, what its label adds to that, its overrides, and the user's other overrides."""
         swept = self.swept(sweep)
-        for own, name in product(sweep, self.scale.rows or self.sets):
-            row = self.sets[name]
-            if self.experiment.rows[name].weights:
-                if not self._is_picked(name, own):
-                    continue
-            elif (
-                row := {key: own.get(key, word) if key in self.axes else word for key, word in row.items()}
-            ) != self.sets[name]:
-                name = next((label for label, known in self.sets.items() if known == row), _describe(row))
+        for own in sweep:
+            picked = dict(self._picked(own))
+            others = {key: word for key, word in own.items() if key not in self.axes}
+            self._check_effect(own, picked)
             suffix = f", {_describe({key: own[key] for key in swept})}" if swept else ""
-            yield name, suffix, row, {key: word for key, word in own.items() if key not in self.axes}
+            yield from ((name, suffix, row, others) for name, row in picked.items())
 
-    def _is_picked(self, name: str, own: Overrides) -> bool:
-        """A row that takes other rows' weights comes along with them."""
-        if earlier := self.experiment.rows[name].weights:
-            return all(self._is_picked(each, own) for each in earlier)
-        return all(own.get(key, word) == word for key, word in self.sets[name].items() if key in self.axes)
+    def _picked(self, own: Overrides) -> Iterator[tuple[str, Overrides]]:
+        """Yield the name and the overrides of each row, with its axes set as the user asks."""
+        moved = {
+            name: {key: own.get(key, word) if key in self.axes else word for key, word in row.items()}
+            for name, row in self.sets.items()
+        }
+        stays: dict[str, bool] = {}  # a row that takes other rows' weights comes along with them
+        for name, row in self.experiment.rows.items():
+            stays[name] = all(map(stays.get, row.weights)) if row.weights else moved[name] == self.sets[name]
+        for name in self.scale.rows or self.sets:
+            if stays[name]:
+                yield name, self.sets[name]
+            elif not self.experiment.rows[name].weights:
+                same = (label for label, known in self.sets.items() if known == moved[name])
+                yield next(same, _describe(moved[name])), moved[name]
+
+    def _check_effect(self, own: Overrides, picked: dict[str, Overrides]) -> None:
+        """Refuse an override that a selected row would overrule, or that reaches no row."""
+        if not picked:
+            words = " ".join(word for key, word in own.items() if key in self.axes)
+            raise UserError(f"{words} reaches no row of {self.experiment.name} at budget={self.budget}.")
+        rows = dict(picked)
+        for name in reversed(self.experiment.rows):  # with the rows that they take weights from
+            if name in rows:
+                rows = {source: self.sets[source] for source in self.experiment.rows[name].weights} | rows
+        trained = {name: row for name, row in rows.items() if not self._row(name).weights}
+        for key, word in own.items():
+            reached = False
+            for name, row in trained.items():
+                theirs = [row[each] for each in (LENGTHS if key in LENGTHS else [key]) if each in row]
+                if key in self.axes or not theirs:
+                    reached |= key in row or key not in self.axes
+                elif key in row and _value(row[key]) == _value(word):
+                    reached = True
+                elif theirs != ["steps=0"]:  # a row that does not train stays so
+                    raise UserError(
+                        f"{word} would not reach the row '{name}', which sets {theirs[0]} itself. "
+                        f"Drop {key}=, or add a row of your own in a file with `extends`."
+                    )
+            if not reached and not any(self._passes_on(key, row) for name, row in rows.items() if name not in trained):
+                raise UserError(f"{word} reaches no row of {self.experiment.name} at budget={self.budget}.")
+
+    def _passes_on(self, key: str, row: Overrides) -> bool:
+        """Return whether a user's override applies to a row that takes other rows' weights."""
+        overruled = row.keys() & (LENGTHS if key in LENGTHS else {key})
+        return not (overruled or key in self.axes or key.startswith(("model", "weights")))
+
+    def _row(self, name: str) -> Row:
+        return self.experiment.rows.get(name, Row(set=[]))
 
     def run(self, name: str, suffix: str, row: Overrides, own: Overrides) -> _Run:
-        known = self.experiment.rows.get(name, Row(set=[]))
-        if not known.weights:
-            return _Run(name + suffix, self._config(name + suffix, row, own))
-        passed_on = {key: word for key, word in own.items() if not key.startswith(("model", "weights"))}
-        config = self._config(name + suffix, row, passed_on, inherits=True)
-        needs = [
-            self.run(earlier, suffix, self.sets[earlier], own | {"seed": f"seed={seed}"})
-            for earlier, seed in product(known.weights, known.earlier_seeds(config.seed))
-        ]
-        defaults.inherit(config, row, needs[0].config)
-        config.origin.changes = needs[0].config.origin.changes | config.origin.changes
-        config.fingerprint = {"rows": records.digest([self.planner.identify(each.config) for each in needs])}
-        return _Run(name + suffix, config, needs)
+        """Compose one run, and those whose weights it takes. Each is composed once."""
+        key, known = (name + suffix, own["seed"]), self._row(name)
+        if key not in self.made:
+            passed_on = {key: word for key, word in own.items() if not known.weights or self._passes_on(key, row)}
+            run = self._composed(name, name + suffix, row, passed_on)
+            for earlier, seed in product(known.weights, known.earlier_seeds(run.config.seed)):
+                run.needs.append(self.run(earlier, suffix, self.sets[earlier], own | {"seed": f"seed={seed}"}))
+            if run.needs:
+                defaults.inherit(run.config, row, run.needs[0].config)
+                run.config.origin.changes = run.needs[0].config.origin.changes | run.config.origin.changes
+            self.made[key] = run
+        return self.made[key]
 
-    def _config(self, label: str, row: Overrides, own: Overrides, inherits: bool = False) -> Config:
-        own = {key: word for key, word in own.items() if key not in row}
-        common = self.common
-        if inherits or "model" in row or "model" in own:  # another model has other keys
-            common = {key: word for key, word in common.items() if not key.startswith("model.")}
-        config = self.planner.config(common | own | row, own)
-        known = self.experiment.rows.get(label, Row(set=[]))
+    def _composed(self, name: str, label: str, row: Overrides, own: Overrides) -> _Run:
+        def merged(typed: Overrides) -> Overrides:
+            common = self.common
+            if self._row(name).weights or "model" in row or "model" in typed:  # another model has other keys
+                common = {key: word for key, word in common.items() if not key.startswith("model.")}
+            return layered(common, typed, row)
+
+        given = merged(own)
+        config = self.compose(given, {key: word for key, word in own.items() if key in given and key not in row})
+        known = self._row(label)
         paper = {metric: known.published(metric) for metric in known.paper}
         config.origin = config.origin.model_copy(
             update={"experiment": self.experiment.name, "row": label, "paper": paper}
@@ -146,14 +335,29 @@ class _Rows:
         notes = {"experiment": self.experiment.departure, "budget": config.departures.get("budget")}
         notes["experiment_budget"] = self.scale.departure
         config.departures = {key: text for key, text in notes.items() if text} | config.departures
-        return config
+        return _Run(name, label, config, given, merged({}))
+
+
+def _axes(experiment: Experiment) -> set[str]:
+    """Return the keys that every row sets, of the rows that neither vary a baseline nor take weights."""
+    original = [set(keyed(row.set)) for row in experiment.rows.values() if not (row.baseline or row.weights)]
+    return set.intersection(*original) if original else set()
 
 
 def _single(words: Sequence[str]) -> Overrides:
     first, *others = expand(list(keyed(words).values()))
     if others:
         raise UserError(f"`set` takes one value per key, and {list(words)} sweeps several. Give each a row.")
+    if "hydra.searchpath" in first:  # composing would import the packages that it names
+        raise UserError("An experiment cannot set hydra.searchpath. Pass --config-dir instead.")
     return first
+
+
+def _value(word: str) -> object:
+    """Return an override's value in a form in which 1e-2 and 0.01 are equal."""
+    with suppress(ValueError):
+        return float(value_of(word))
+    return value_of(word).strip(QUOTES).replace(" ", "")
 
 
 def _describe(overrides: Overrides) -> str:
