@@ -11,6 +11,7 @@ from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 from classics.cli.main import run
+from classics.machine import hardware
 from classics.sweep import launch, worker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -21,14 +22,33 @@ REAL_DATA = Path(os.environ.get("CLASSICS_DATA", "no real data")).resolve()
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("compiles") and not hardware.has_compiler():
+        pytest.skip("needs a C++ compiler")
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With --no-skips, which CI gives, a test may skip only for a GPU or for a reason named by --allow-skip."""
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips") and not item.get_closest_marker("gpu"):
+        reason = report.longrepr[2]
+        if not any(allowed in reason for allowed in item.config.getoption("--allow-skip")):
+            report.outcome, report.longrepr = "failed", f"Unexpected skip. {reason}"
+    return report
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that skips, unless it needs a GPU")
+    parser.addoption("--allow-skip", action="append", default=[], help="a part of a reason that is expected")
 
 
 @pytest.fixture(autouse=True)
 def isolated(request, tmp_path, monkeypatch):
     """An empty working folder, no user's data, one thread, W&B and the hub offline, and a GPU only for GPU tests."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("classics.fastpath.enabled", True)
     monkeypatch.setattr(sys, "path", list(sys.path))
     monkeypatch.setenv("CLASSICS_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("OMP_NUM_THREADS", "1")

@@ -41,6 +41,10 @@ class Net(nn.Module):
                 return y * float("nan")
             return y * (1 + self.drop.p * random.random())
         return y
+
+
+def Flat():
+    return nn.Sequential(nn.Flatten(), nn.Linear(64, 10))
 """
 OWN = ["budget=smoke", "model=custom", "model._target_=nets.Net"]
 

@@ -39,6 +39,10 @@ def configs(cli, *words):
         ("train -m seed=range(100000000)", "10,000"),
         ("train steps=-1", "steps=-1"),
         ("train steps", "key=value"),
+        ("train steps=3 epochs=2", "one of them"),
+        ("train budget=smoke +model.a=" + "[" * 2000 + "]" * 2000, "nested"),
+        ("train -m budget=smoke data.train_size=0.5,1", "1.0"),
+        ("train budget=smoke model=custom model._target_=nets.Flat measure=[kernels]", "convolution"),
         ("train machine.devices=3", "does not divide"),
         ("train machine.micro_batch=60", "64"),
         ("train budget=smoke machine.nodes=2", "torchrun"),
@@ -83,6 +87,7 @@ def configs(cli, *words):
         ("evaluate weights=nowhere", "finished run"),
         ("report nowhere", "no folder"),
     ],
+    ids=lambda words: words[:80],
 )
 def test_a_mistake_gets_one_line_before_anything_starts(cli, words, hint):
     write_nets()
@@ -182,11 +187,9 @@ def test_a_model_named_alone_brings_a_recipe_that_suits_it(cli, words, recipe, r
     assert (config["recipe"], config["optimizer"]["lr"]) == (recipe, rate)
 
 
-def test_epochs_count_the_data_that_is_used_and_steps_replace_them(inline):
-    command = ["train", "budget=smoke", "model=lenet", "data.train_size=20"]
-    inline(*command, "epochs=2", "out=epochs")
-    inline(*command, "epochs=2", "steps=3", "out=steps")
-    assert [result(only_run(out))["steps"] for out in ("epochs", "steps")] == [5, 3]
+def test_epochs_count_the_data_that_is_used(inline):
+    inline("train", "budget=smoke", "model=lenet", "data.train_size=20", "epochs=2")
+    assert result(only_run())["steps"] == 5
 
 
 def test_runs_that_differ_only_in_their_machine_are_told_apart(inline):

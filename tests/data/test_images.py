@@ -9,6 +9,7 @@ from classics.data.digits import Digits
 from classics.data.images import Contents, Images
 from classics.data.settings import Augment
 from classics.data.split import Split, balanced_order
+from classics.data.training_batches import TrainingBatches
 from classics.data.transforms.augment import crop_and_mirror
 from classics.errors import UserError
 
@@ -68,8 +69,9 @@ def test_an_impossible_size_is_refused(size):
 @given(st.integers(1, 120), st.integers(0, 11))
 def test_a_resumed_stream_continues_the_whole_one(batch_size, start):
     whole, resumed = (Numbered(steps=12, batch_size=batch_size, augment=Augment(pad=2, mirror=True)) for _ in range(2))
-    resumed.steps = range(start, 12)
-    torch.testing.assert_close(list(resumed.train_batches()), list(whole.train_batches())[start:], rtol=0, atol=0)
+    torch.testing.assert_close(
+        list(resumed.train_batches(first_step=start)), list(whole.train_batches())[start:], rtol=0, atol=0
+    )
 
 
 def test_each_epoch_shows_every_example_once_in_a_new_order():
@@ -99,7 +101,7 @@ def test_the_mean_is_per_pixel_and_from_the_images_trained_on():
 @pytest.mark.parametrize("resample", [True, False])
 def test_binary_pixels_are_one_as_often_as_they_are_bright(resample):
     data = Numbered(steps=400, batch_size=50, augment=Augment(pixels="binary", resample=resample))
-    images, indices = joined(data.train_strides(25))
+    images, indices = joined(TrainingBatches(data, range(400)).several_steps(25))
     means = torch.stack([images[indices == index].mean(0) for index in range(50)])
     assert images.unique().tolist() == [0, 1]
     if resample:

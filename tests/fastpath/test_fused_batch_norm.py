@@ -5,10 +5,9 @@ import torch
 import torch.nn.functional as F
 
 from classics.fastpath.fused_batch_norm import fused_forward, norm_add_relu
-from classics.machine import hardware
 from classics.models.resnet import CifarResNet
 
-pytestmark = pytest.mark.skipif(not hardware.has_compiler(), reason="needs a C++ compiler")
+pytestmark = pytest.mark.compiles
 
 
 @pytest.mark.parametrize("shortcut", ["none", "A", "C"])

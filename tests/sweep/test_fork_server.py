@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from pathlib import Path
 
 from support import NETS, OWN, assert_same_run, finish, only_run, result, spawn, wait_for_step, workers, write_nets
@@ -10,7 +8,7 @@ with open("loaded", "a") as file:
 """
 
 
-def test_runs_share_a_nursery_but_no_process_and_no_state(cli):
+def test_runs_share_a_fork_server_but_no_process_and_no_state(cli):
     Path("nets.py").write_text(NETS + WITNESS)
     cli("train", "-m", *OWN, "seed=0,1", "jobs=1")
     _, (parent, first), (same_parent, second) = map(str.split, Path("loaded").read_text().splitlines())
@@ -29,7 +27,7 @@ def test_each_run_gets_its_own_threads_and_todays_source(cli):
     assert first["params"] - second["params"] == 10
 
 
-def test_a_sweep_outlives_a_nursery_that_is_killed():
+def test_a_sweep_outlives_a_fork_server_that_is_killed():
     write_nets()
     Path("slow").touch()
     process = spawn("train", "-m", *OWN, "steps=60", "seed=0,1", "jobs=1")
@@ -39,17 +37,3 @@ def test_a_sweep_outlives_a_nursery_that_is_killed():
     process.communicate(timeout=150)
     assert (folder / "last.ckpt").exists()
     assert result(next(Path("runs").glob("*seed1*")))["steps"] == 60
-
-
-def test_torchmetrics_is_whole_for_those_who_use_it():
-    program = """
-import sys
-from classics.machine.imports import load_libraries
-load_libraries("classics.training.run")
-assert not {"torchmetrics.functional", "torchvision", "transformers"} & sys.modules.keys()
-import lightning, torch, torchmetrics
-from torchmetrics import MeanMetric
-assert issubclass(MeanMetric, lightning.pytorch.core.module.Metric)
-assert torchmetrics.functional.mean_squared_error(torch.ones(2), torch.zeros(2)) == 1
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)

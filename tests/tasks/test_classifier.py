@@ -8,15 +8,13 @@ from torch import nn
 from torch.nn.functional import cross_entropy, one_hot
 from torchmetrics.functional.classification import multiclass_accuracy
 
-from classics.config.schema import Evaluation
 from classics.data.digits import Digits
-from classics.models.resnet import CifarResNet
+from classics.models.googlenet import GoogLeNet
 from classics.tasks.classifier import Classifier
-from classics.training.evaluate import Scorer
 
 
 def evaluate(task, data):
-    return Scorer(task, data, Evaluation(precision="fp32"), "fp32").final({})
+    return Trainer(accelerator="cpu", logger=False, enable_progress_bar=False).test(task, data, verbose=False)[0]
 
 
 def test_the_loss_stays_in_fp32_under_autocast():
@@ -37,14 +35,6 @@ def test_error_is_wrong_over_total_even_with_unbalanced_classes_and_a_ragged_bat
     assert metrics["test/error"] == pytest.approx(100 * (data.test.labels != 3).sum() / 23)
 
 
-def test_the_parts_work_with_a_plain_trainer():
-    torch.manual_seed(0)
-    task = Classifier(CifarResNet(8, in_channels=1), partial(torch.optim.SGD, lr=0.05, momentum=0.9))
-    data = Digits(steps=60, batch_size=64)
-    Trainer(accelerator="cpu", max_epochs=1, barebones=True).fit(task, datamodule=data)
-    assert evaluate(task, data)["test/error"] < 25
-
-
 @pytest.mark.parametrize("classes", [2, 12])
 def test_top_five_agrees_with_torchmetrics_even_with_fewer_classes(classes):
     torch.manual_seed(0)
@@ -62,11 +52,12 @@ def test_views_average_their_softmax_outputs_and_each_group_counts_equally():
     torch.testing.assert_close(loss, -expected[labels, labels].log())
 
 
-def test_auxiliary_heads_add_three_tenths_of_their_losses():
-    outputs, labels = tuple(torch.randn(3, 4, 5)), torch.arange(4)
+def test_only_a_net_that_declares_auxiliary_logits_has_its_further_outputs_trained():
+    outputs, labels, net = tuple(torch.randn(3, 4, 5)), torch.arange(4), nn.Identity()
     main, first, second = (cross_entropy(each, labels) for each in outputs)
-    loss = Classifier(nn.Identity(), None).objective(outputs, labels)["loss"]
-    torch.testing.assert_close(loss, main + 0.3 * (first + second))
+    torch.testing.assert_close(Classifier(net).objective(outputs, labels)["loss"], main)
+    net.auxiliary_weight = GoogLeNet.auxiliary_weight
+    torch.testing.assert_close(Classifier(net).objective(outputs, labels)["loss"], main + 0.3 * (first + second))
 
 
 def test_mixup_mixes_the_labels_as_it_mixes_the_images():

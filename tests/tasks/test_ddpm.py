@@ -35,10 +35,10 @@ def test_the_average_matches_a_hand_calculation_and_covers_buffers():
     expected = 1.0
     for step, value in enumerate([3.0, -2.0, 5.0, 7.0], 1):
         task.net.weight.data.fill_(value), task.net.running_var.fill_(value)
-        task.after_step(step)
+        task.update_average(step)
         decay = min(0.2, step / (step + 9))
         expected = decay * expected + (1 - decay) * value
-    assert [task.tested.weight.item(), task.tested.running_var.item()] == pytest.approx([expected] * 2)
+    assert [task.evaluation_net.weight.item(), task.evaluation_net.running_var.item()] == pytest.approx([expected] * 2)
 
 
 def test_a_run_resumes_exactly_keeps_both_sets_of_weights_and_saves_the_average(inline):
@@ -65,7 +65,7 @@ def test_a_flat_folder_trains_and_its_run_is_evaluated_with_a_standard_error(inl
     assert result(only_run("tested"))["examples_evaluated"] == 2
 
 
-def test_samples_depend_on_their_number_alone_and_an_interrupted_order_goes_on(inline):
+def test_samples_depend_on_their_number_alone_and_an_interrupted_command_goes_on(inline):
     inline(*SMOKE)
     command = ["sample", f"weights={only_run()}", "steps=5", "machine.precision=fp32"]
 

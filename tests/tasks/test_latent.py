@@ -13,14 +13,16 @@ from classics.config.compose import Composer
 from classics.config.overrides import keyed
 from classics.data.digits import Digits
 from classics.data.settings import Augment
+from classics.data.training_batches import TrainingBatches
 from classics.models.vae import VAE
 from classics.tasks.aevb import AEVB
 from classics.tasks.wake_sleep import WakeSleep
 from classics.training import build
-from classics.training.loop import seed_noise
+from classics.training.callbacks.seeding import seed_noise
 
 SMALL = ["train", "recipe=vae_mnist", "budget=smoke", "model.latent=2", "model.hidden=16", "data.test_size=7"]
 MCEM = ["task=mcem", "data.train_size=100", "steps=6", "task.scores=[prior_likelihood]"]
+COMPILED = pytest.param(["machine.compile=true"], marks=pytest.mark.compiles)
 
 
 def reached(net, loss):
@@ -45,13 +47,13 @@ def test_the_bound_is_in_nats_per_example_whatever_the_batch(size, estimator):
     assert loss.item() == pytest.approx(784 * np.log(2), rel=1e-5)
 
 
-def test_the_engine_makes_the_updates_of_algorithm_1_with_its_weight_prior(inline):
+def test_the_runner_makes_the_updates_of_algorithm_1_with_its_weight_prior(inline):
     inline(*SMALL, "steps=30", "machine.precision=fp32", "data.train_size=200")
     torch.manual_seed(0)
     net = VAE(2, 16, image_shape=(64,))
     optimizer = torch.optim.Adagrad(net.parameters(), 0.01)
     data = Digits(steps=30, batch_size=100, train_size=200, augment=Augment(pixels="binary", resample=True))
-    for first, (images, _) in zip((0, 25), data.train_strides(25), strict=True):
+    for first, (images, _) in zip((0, 25), TrainingBatches(data, range(30)).several_steps(25), strict=True):
         seed_noise(0, first, 0, torch.device("cpu"))
         for (x,) in images:
             log_prior = sum(-0.5 * parameter.square().sum() for parameter in net.parameters())
@@ -63,7 +65,7 @@ def test_the_engine_makes_the_updates_of_algorithm_1_with_its_weight_prior(inlin
 
 @pytest.mark.parametrize(
     "settings",
-    [[], ["task=wake_sleep", "machine.micro_batch=50"], MCEM, ["machine.precision=fp16"], ["machine.compile=true"]],
+    [[], ["task=wake_sleep", "machine.micro_batch=50"], MCEM, ["machine.precision=fp16"], COMPILED],
     ids=["aevb", "wake-sleep", "mcem", "fp16", "compiled"],
 )
 def test_a_stopped_run_continues_bit_for_bit(inline, settings):
@@ -122,7 +124,7 @@ def test_the_objective_is_one_graph_and_stays_on_its_device(method):
     data = build.data(config)
     task = build.task(config, build.net(config, data), data)
     assert torch.compile(task.objective, fullgraph=True, backend="aot_eager")(torch.rand(4, 64)).isfinite()
-    images, _ = next(data.train_strides(2, torch.device("meta")))
+    images, _ = next(TrainingBatches(data, range(2), device=torch.device("meta")).several_steps(2))
     assert task.to("meta").objective(images[0, 0]).is_meta
 
 

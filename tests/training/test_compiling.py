@@ -1,13 +1,16 @@
+from functools import cache
 from pathlib import Path
 
 import pytest
+import torch
 from support import OWN, only_run, result, write_nets
 
+from classics import fastpath
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
 from classics.machine import hardware
 from classics.sweep.plan import Planner
-from classics.training import compiling
+from classics.training import build, compiling
 from classics.training.compiling import should_compile
 
 LONG = ["budget=smoke", "steps=1000000"]
@@ -23,6 +26,7 @@ LONG = ["budget=smoke", "steps=1000000"]
         ([*LONG, "recipe=ddpm_cifar"], [], True, False),
         ([*LONG, "machine.compile=false"], [], True, False),
         ([*OWN, "steps=100000000"], [], True, False),
+        ([*LONG, "machine.fastpath=false"], [], True, False),
         (LONG, ["0"], True, False),
         ([*LONG, "machine.compile=true"], ["0"], True, True),
     ],
@@ -31,17 +35,21 @@ def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, w
     write_nets()
     planner = Planner(Composer("train"), [Path()], "")
     job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
+    monkeypatch.setattr(fastpath, "enabled", job.config.machine.fastpath)
     monkeypatch.setattr(hardware, "gpus", lambda: gpus)
     monkeypatch.setattr(hardware, "has_compiler", lambda: compiler)
-    monkeypatch.setattr(compiling, "_compiles", lambda: True)
-    assert should_compile(job) == expected
+    monkeypatch.setattr(compiling, "_compiler_works", lambda: True)
+    assert should_compile(job, build.parts(job.config, build.data(job.config))) == expected
 
 
-def test_a_compiler_that_does_not_work_leaves_the_run_eager(cli, monkeypatch, tmp_path):
+def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch):
+    def broken(*_, **__):
+        raise RuntimeError("no OpenMP")
+
     monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
-    monkeypatch.setattr("classics.sweep.fork_server._idle", {False: [], True: []})  # torch reads CXX as it loads
-    monkeypatch.setenv("CXX", "false")
-    monkeypatch.setenv("TORCHINDUCTOR_CACHE_DIR", str(tmp_path / "cache"))
-    cli("train", "budget=smoke", "model.depth=8")
+    monkeypatch.setattr(compiling, "_compiler_works", cache(compiling._compiler_works.__wrapped__))
+    monkeypatch.setattr(hardware, "has_compiler", lambda: True)
+    monkeypatch.setattr(torch, "compile", broken)
+    inline("train", "budget=smoke", "model.depth=8")
     assert result(only_run())["hardware"]["compiled"] is False
-    assert "Traceback" in (only_run() / "log.txt").read_text()
+    assert "no OpenMP" in (only_run() / "log.txt").read_text()

@@ -40,8 +40,8 @@ def parts(*overrides):
 def test_the_step_compiles_as_one_graph(shortcut):
     data, task = parts(f"model.shortcut={shortcut}")
     batch = next(data.train_batches())
-    compiled = torch.compile(task.training_step, fullgraph=True, backend="aot_eager")
-    torch.testing.assert_close(compiled(batch), task.training_step(batch))
+    compiled = torch.compile(task.objective, fullgraph=True, backend="aot_eager")
+    torch.testing.assert_close(compiled(*batch), task.objective(*batch))
 
 
 @pytest.mark.parametrize("shortcut", ["none", "A", "C"])
@@ -71,14 +71,15 @@ def test_the_other_nets_steps_are_one_graph_and_stay_on_the_device(words):
     data = build.data(config)
     task = build.task(config, build.net(config, data), data)
     torch.compiler.reset()
-    assert torch.compile(task.training_step, fullgraph=True, backend="eager")(next(data.train_batches()))[
-        "loss"
-    ].isfinite()
+    batch = next(data.train_batches())
+    task.objective = torch.compile(task.objective, fullgraph=True, backend="eager")
+    assert task.training_step(batch)["loss"].isfinite()
+    del task.objective
     task.to("meta")
     batch = next(data.train_batches(torch.device("meta")))
     with Watch() as watch:
         task.training_step(batch)["loss"].backward()
-        task.after_step(1)
+        task.update_average(1)
     assert (watch.devices, watch.reads) == ({"meta"}, 0)
 
 

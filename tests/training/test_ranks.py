@@ -22,7 +22,7 @@ from support import (
     write_nets,
 )
 
-from classics.training.loop import seed_noise
+from classics.training.callbacks.seeding import seed_noise
 
 NO_NORM = ["budget=smoke", "model.depth=8", "model.batch_norm=false", "machine.precision=fp32", "data.test_size=101"]
 

@@ -21,7 +21,7 @@ from support import (
     write_nets,
 )
 
-from classics.training import checkpoint
+from classics.training.checkpoint import DurableCheckpointIO
 
 RUN = ["train", *OWN, "steps=90", "machine.checkpoint_seconds=0.2"]
 
@@ -39,6 +39,9 @@ def nets():
         (46, []),
         (10, ["data.train_size=320"]),  # the end of an epoch
         (24, ["machine.micro_batch=8"]),  # a point of the test curve
+        (12, ["data.val_size=100", "+trainer.num_sanity_val_steps=1"]),  # a validation
+        (13, ["data.val_size=100", "machine.micro_batch=16"]),
+        (50, ["schedule._target_=torch.optim.lr_scheduler.CosineAnnealingLR"]),
         (7, ["machine.precision=fp16"]),
         (7, ["optimizer._target_=torch.optim.Adam", "~optimizer.momentum"]),
         (90, []),
@@ -54,6 +57,7 @@ def test_a_stopped_run_continues_bit_for_bit(inline, step, settings):
     assert_same_run(only_run(), only_run("straight"))
 
 
+@pytest.mark.compiles
 def test_a_compiled_run_continues_bit_for_bit(inline):
     command = ["train", "budget=smoke", "model.depth=8", "batch_size=16", "machine.compile=true"]
     inline(*command, "out=straight")
@@ -96,7 +100,7 @@ def test_two_commands_on_one_folder_train_it_once(inline):
     for command in [spawn(*RUN), spawn(*RUN)]:
         finish(command)
     assert_same_run(only_run(), only_run("straight"))
-    assert (only_run() / "log.txt").read_text().count("Trainer.fit` stopped") == 1
+    assert (only_run() / "log.txt").read_text().count("`max_steps=90` reached") == 1
 
 
 def test_a_run_killed_from_outside_is_reported_as_failed():
@@ -109,19 +113,19 @@ def test_a_run_killed_from_outside_is_reported_as_failed():
 
 def test_a_full_disk_leaves_the_last_checkpoint_whole(inline, monkeypatch):
     inline(*RUN, "out=straight")
-    saves, save = [], checkpoint.save
+    saves, save = [], DurableCheckpointIO.save_checkpoint
 
     def full(_descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     def save_until_full(*arguments, **keywords):
-        saves.append(keywords["global_step"])
+        saves.append(arguments[1]["global_step"])
         with monkeypatch.context() as patch:
             if len(saves) == 5:
                 patch.setattr(os, "fsync", full)
             save(*arguments, **keywords)
 
-    monkeypatch.setattr(checkpoint, "save", save_until_full)
+    monkeypatch.setattr(DurableCheckpointIO, "save_checkpoint", save_until_full)
     assert "No space left" in inline(*RUN, "machine.checkpoint_seconds=0", code=1).err
     assert saved(only_run())["global_step"] == saves[3]
     assert not list(only_run().glob("*.partial"))
@@ -146,5 +150,8 @@ def test_a_checkpoint_opens_without_this_package_and_a_damaged_one_is_named(inli
     path = only_run() / "last.ckpt"
     script = f"import sys, torch; torch.load({str(path)!r}, weights_only=True); assert 'classics' not in sys.modules"
     subprocess.run([sys.executable, "-c", script], check=True)
-    path.write_bytes(path.read_bytes()[:1000])
-    assert "last.ckpt is damaged" in inline(*RUN, code=1).err
+    whole = path.read_bytes()
+    weights = whole.index(saved(only_run())["state_dict"]["net.fc.weight"].numpy().tobytes())
+    for damaged in (whole[:1000], whole[:weights] + bytes(4096) + whole[weights + 4096 :]):
+        path.write_bytes(damaged)
+        assert "last.ckpt is damaged" in inline(*RUN, code=1).err

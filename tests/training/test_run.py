@@ -17,11 +17,12 @@ from classics.models.resnet import CifarResNet
 from classics.records import Record
 
 
-def test_the_engine_makes_the_updates_of_a_plain_loop(inline):
+def test_the_runner_makes_the_updates_of_a_plain_loop(inline):
     inline("train", "budget=smoke", "model.depth=8", "machine.precision=fp32", "seed=3", "optimizer.weight_decay=0.01")
     torch.manual_seed(3)
     net = CifarResNet(8, in_channels=1)
-    optimizer = torch.optim.SGD(net.parameters(), 0.01, momentum=0.9, weight_decay=0.01)
+    kernels, others = ([each for each in net.parameters() if (each.ndim > 1) == decays] for decays in (True, False))
+    optimizer = torch.optim.SGD([{"params": kernels, "weight_decay": 0.01}, {"params": others}], 0.01, momentum=0.9)
     schedule = torch.optim.lr_scheduler.MultiStepLR(optimizer, [4, 6])
     losses = []
     for images, labels in Digits(seed=3, steps=8, batch_size=32, augment=Augment(pad=1)).train_batches():

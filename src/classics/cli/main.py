@@ -144,7 +144,7 @@ def _folder(text: str) -> Path:
 
 
 def run(words: list[str]) -> int:
-    """Run a command, and return the exit code: 1 if a run failed, 2 for a mistake in the input, 128 + N after signal N."""
+    """Run a command. The exit code is 1 if a run failed, 2 for a mistake in the input, and 128 + N after signal N."""
     try:
         if not words or words[0] in ("-h", "--help", "help"):
             print(_overview())

@@ -124,20 +124,22 @@ class Monitor:
 
     def _tell(self, job: Job, error: Exception | None) -> None:
         if job.finished:
-            result = read_json(job.folder / records.RESULT)
+            result = records.read_result(job.folder)
             metrics = result["metrics"]
             text = summary(metrics, with_top5=job.config.eval.crops is not None)
             has_no_publisher = is_foreign(job.config.data["_target_"]) or job.config.data["_target_"].endswith(
                 ".Folder"
             )
-            doubt = "" if result["official_data"] or has_no_publisher else " (the data differs from the official set)"
+            doubt = (
+                "" if result.get("official_data") or has_no_publisher else " (the data differs from the official set)"
+            )
             say(f"done  {job.label}: {text}{doubt}")
             return
         failure = {"status": "failed", "message": one_line(error) if error else "It ended without a result."}
         if self._is_new(job.folder / records.FAILURE):
-            failure = read_json(job.folder / records.FAILURE)
+            failure = records.read_failure(job.folder)
         log = shortest(job.folder / records.LOG)
-        say(f"{failure['status']}  {job.label}: {failure['message']} Log: {log}", style="red", error=True)
+        say(f"{failure['status']}  {job.label}: {failure.get('message', '')} Log: {log}", style="red", error=True)
 
 
 def _changed(path: Path) -> int | None:

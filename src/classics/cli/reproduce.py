@@ -7,7 +7,7 @@ from typing import Any, cast
 from classics import experiment as experiments
 from classics.cli import report, sweeping, using
 from classics.config.compose import Composer
-from classics.config.overrides import Overrides, expand, value_of
+from classics.config.overrides import Overrides, expand, keyed, value_of
 from classics.errors import UserError
 from classics.machine import cluster, hardware
 from classics.report import assemble, manifest, render
@@ -19,9 +19,9 @@ from classics.sweep.plan import Planner
 
 def main(arguments: Namespace) -> int:
     combinations = expand(arguments.overrides)
-    first = combinations[0]
+    first = launcher_overrides(keyed(arguments.loaded.set)) | combinations[0]
     composer = Composer("train", arguments.config_dir)
-    budget, hint = _budget(combinations, composer)
+    budget, hint = _budget(first, combinations, composer)
     if arguments.cfg:  # safe on a stranger's file: only the planner, below, imports or opens what the file names
         configs = reproduction.configs(arguments.loaded, budget, combinations, composer)
         return sweeping.print_configs(arguments.cfg, configs, composer, first)
@@ -45,9 +45,8 @@ def main(arguments: Namespace) -> int:
     return code
 
 
-def _budget(combinations: Sequence[Overrides], composer: Composer) -> tuple[Budget, str]:
+def _budget(first: Overrides, combinations: Sequence[Overrides], composer: Composer) -> tuple[Budget, str]:
     """Return the budget that was asked for, or else the machine's default, and a hint on how to change it."""
-    first = combinations[0]
     if "budget" in first:
         if any(own["budget"] != first["budget"] for own in combinations):
             raise UserError("An experiment runs at one budget at a time.")

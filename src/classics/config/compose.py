@@ -18,11 +18,11 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import MissingMandatoryValue, OmegaConfBaseException
 
 from classics.config import departures, hydra_node
-from classics.config.overrides import MAX_RUNS, Overrides, expand, key_of, keyed, layered, value_of
+from classics.config.overrides import Overrides, expand, key_of, keyed, layered, value_of
 from classics.config.schema import SPECS, Config
 from classics.config.search_path import GROUPS, SearchPath, referred_to
 from classics.errors import UserError, unknown
-from classics.experiment import Scale
+from classics.experiment import MAX_RUNS, Scale
 from classics.files import CONF, read_yaml
 from classics.records import flatten
 from classics.schema import Budget, checked
@@ -50,6 +50,7 @@ class Composer:
         hydra_node.register_slurm_defaults()
         self.loader = ConfigLoaderImpl(hydras_path)
         self._has_users_files = bool(config_dirs)
+        self._runs_written_sweeps = False
         self._composed: dict[tuple[str, ...], DictConfig] = {}
 
     def raw(self, overrides: Overrides) -> DictConfig:
@@ -68,6 +69,7 @@ class Composer:
 
     def combinations(self, words: Sequence[str], multirun: bool) -> list[Overrides]:
         """Return the overrides of each run: those that `words` sweep, times any sweep written in the chosen configs."""
+        self._runs_written_sweeps = True
         found: list[Overrides] = []
         for typed in expand(words):
             choices = {key: word for key, word in typed.items() if key in GROUPS or key.startswith("hydra")}
@@ -92,8 +94,8 @@ class Composer:
                 raise UserError(f"{key} cannot be set on the command line.")
         scale = self._scale(overrides)
         raw = self.raw(layered(keyed(scale.set), overrides))
-        if left := [word for word in hydra_node.swept_in_config(raw) if key_of(word) not in (*overrides, "seed")]:
-            raise UserError(f"A config sweeps {left[0]} under hydra.sweeper.params, which only `train -m` can run.")
+        if not self._runs_written_sweeps and (written := hydra_node.swept_in_config(raw)):
+            raise UserError(f"A config sweeps {written[0]} under hydra.sweeper.params, which only `train -m` can run.")
         content = self.resolved(raw)
         if "recipe" in raw.hydra.runtime.choices:
             content["recipe"] = raw.hydra.runtime.choices.recipe

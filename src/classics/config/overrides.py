@@ -11,8 +11,8 @@ from hydra.core.override_parser.types import Glob, Quote, QuotedString
 from hydra.errors import HydraException
 
 from classics.errors import UserError
+from classics.experiment import MAX_RUNS
 
-MAX_RUNS = 10_000
 MAX_NESTING = 20
 OPEN_KEYS = ("trainer.", "callbacks.", "logger._target_")
 QUOTES = "'\""

@@ -88,12 +88,12 @@ class DDPM(nn.Module):
         """Run Algorithm 2 through the times in `stops`. Each step yields the new x and the estimate of x0.
 
         A chain that skips times uses the posterior's variance. Over a long step the net's own is far larger, and
-        leaves noise in the image.
+        leaves noise in the image. Such a chain also clips a predicted mean, whose errors a long step multiplies.
         """
         skips = any(now - then > 1 for now, then in pairwise(stops))
         for now, then in pairwise(stops):
             t, s = (torch.full((len(x),), time, device=x.device) for time in (now, then))
-            p, x0 = self.reverse(x, t, s, clip=self.predicts == "noise")
+            p, x0 = self.reverse(x, t, s, clip=skips or self.predicts == "noise")
             if sampler == "ddim":
                 x = self.process.noised(x0, s, self.process.noise(x, t, x0))
             elif then == 0:

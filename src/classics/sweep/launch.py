@@ -41,8 +41,7 @@ class Sweep:
     def __init__(self, jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> None:
         """`overrides` are those of any one job; they choose and set up the launcher."""
         self.jobs, self.composer = jobs, composer
-        recipe = jobs[0].config.recipe
-        self.hydra = composer.raw(keyed([f"recipe={recipe}"] if recipe else []) | launcher_overrides(overrides))
+        self.hydra = _launcher_config(jobs, composer, overrides)
         self.launcher = self.hydra.hydra.runtime.choices["hydra/launcher"]
         self.debugs = any(job.config.debug for job in jobs)
         if self.debugs and self.launcher != "basic":
@@ -189,6 +188,17 @@ def _alive(pid: int) -> bool:
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def _launcher_config(jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> DictConfig:
+    """Compose the config that chooses and sets up the launcher. A recipe may have a say in it."""
+    recipes = dict.fromkeys(job.config.recipe for job in jobs)
+    chosen = (launcher_overrides(overrides) | keyed([f"recipe={recipe}"] if recipe else []) for recipe in recipes)
+    first, *others = map(composer.raw, chosen)
+    by_row = {key for job in jobs for key in job.config.given if key.startswith("hydra/")} - overrides.keys()
+    if by_row or any(each.hydra.launcher._target_ != first.hydra.launcher._target_ for each in others):
+        raise UserError("One command uses one hydra/launcher. Choose it for all its runs, and not by row or by recipe.")
+    return first
 
 
 def launcher_overrides(overrides: Overrides) -> Overrides:

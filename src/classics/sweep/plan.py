@@ -20,10 +20,10 @@ from classics.data.folder import Folder
 from classics.data.foreign import ForeignData
 from classics.data.images import Contents, Images
 from classics.data.leaks import Seen
-from classics.data.settings import Views
 from classics.errors import UserError
 from classics.machine import cluster
 from classics.models.registry import is_ours
+from classics.report import recipe
 from classics.sweep import checks, reuse
 from classics.training import build, measure, provenance
 from classics.training.job import Job
@@ -33,7 +33,6 @@ from classics.weights.sources import open_source
 from classics.weights.trained import Trained
 from classics.weights.training_photos import seen_by
 
-PROTOCOL = {f"eval.{key}" for key in (*Views.model_fields, "timesteps", "steps", "images", "shots")}
 SUBSETS = ("train_size", "val_size", "test_size", "prepared", "mirrors")  # keys of data that leave its contents alone
 NEW_VERSION = "The code or the inputs have changed since earlier runs of this setting. Those are kept, and not used."
 
@@ -83,13 +82,6 @@ class Planner:
 
     def sources(self, config: Config) -> list[Trained]:
         return [self.open(source) for source in config.sources]
-
-    def link(self, config: Config, earlier: Sequence[Config]) -> None:
-        """Let `config` take its weights from other runs of the sweep. It is then known by their settings."""
-        for each in earlier:
-            self.identify(each)
-        config.earlier = list(earlier)
-        config.fingerprint = {"rows": records.digest([_setting_hash(each) for each in earlier])}
 
     def complete(self, config: Config) -> Images:
         """Fill in what depends on the user's classes and on the data, and return the data."""
@@ -239,8 +231,7 @@ def _without(overrides: Overrides, keys: Sequence[str]) -> Overrides:
 
 
 def _is_recipe_key(key: str) -> bool:
-    is_setting = not records.is_incidental(key) and key.partition(".")[0] not in ("machine", "measure", "eval")
-    return is_setting or key in PROTOCOL
+    return not records.is_incidental(key) and bool(recipe.of({key: None}))
 
 
 def _recipe(config: Config) -> dict[str, Any]:

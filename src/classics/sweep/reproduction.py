@@ -79,6 +79,7 @@ def plan(source: Source, budget: Budget, sweep: Sequence[Overrides], planner: Pl
             # Run folders are named after this digest, so it is taken of the settings as they are spelled.
             sources = [records.digest(records.setting(each.config.model_dump())) for each in run.needs]
             run.config.fingerprint = {"rows": records.digest(sources)}
+            run.config.earlier = [each.config for each in run.needs]
         setting = planner.identify(run.config)
         if run.label not in table:
             is_added = source.extension is not None and run.name in source.extension.rows
@@ -327,6 +328,8 @@ class _Rows:
 
         given = merged(own)
         config = self.compose(given, {key: word for key, word in own.items() if key in given and key not in row})
+        if self._row(name).baseline:  # a user's own row
+            config.typed |= row.keys()
         known = self._row(label)
         paper = {metric: known.published(metric) for metric in known.paper}
         config.origin = config.origin.model_copy(
@@ -348,8 +351,6 @@ def _single(words: Sequence[str]) -> Overrides:
     first, *others = expand(list(keyed(words).values()))
     if others:
         raise UserError(f"`set` takes one value per key, and {list(words)} sweeps several. Give each a row.")
-    if "hydra.searchpath" in first:  # composing would import the packages that it names
-        raise UserError("An experiment cannot set hydra.searchpath. Pass --config-dir instead.")
     return first
 
 

@@ -12,6 +12,7 @@ from lightning import LightningModule
 from torch import Tensor, nn
 
 from classics.errors import UserError
+from classics.models.workarounds import guard_convolutions
 from classics.tasks import descriptions
 from classics.tasks.descriptions import Description
 from classics.tasks.schedules import MakeScheduler
@@ -58,6 +59,7 @@ class Task(LightningModule):
         self.hparams.update({name: part for name, part in parts.items() if isinstance(part, Mapping)})
 
         self.net: Any = descriptions.net(net) if isinstance(net, Mapping) else net
+        guard_convolutions(self.net)
         self.make_optimizer = _maker(descriptions.optimizer, optimizer) or torch.optim.Adam
         self.make_scheduler = _maker(descriptions.scheduler, scheduler)
         self.clip, self.average = clip, average

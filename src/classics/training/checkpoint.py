@@ -49,7 +49,9 @@ class DurableCheckpointIO(TorchCheckpointIO):
             ) from error
         check_format(state, Path(path))
         scaler = {LOSS_SCALER: state["loss_scaler"]} if state["loss_scaler"] else {}
-        return {"pytorch-lightning_version": lightning.__version__, "lr_schedulers": []} | scaler | state
+        return (
+            {"pytorch-lightning_version": lightning.__version__, "lr_schedulers": [], "callbacks": {}} | scaler | state
+        )
 
 
 class ResumeWithoutLoops(Callback):
@@ -66,8 +68,10 @@ class ResumeWithoutLoops(Callback):
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         for each in trainer.lr_scheduler_configs if self._step else ():
             scheduler: Any = each.scheduler
-            scheduler.last_epoch = self._step - 1
-            scheduler.step()
+            scheduler.last_epoch = self._step
+            parts = zip(scheduler.optimizer.param_groups, scheduler.base_lrs, scheduler.lr_lambdas, strict=True)
+            for group, rate, factor in parts:
+                group["lr"] = rate * factor(self._step)
 
 
 def _is_plain(value: object) -> bool:

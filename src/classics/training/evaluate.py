@@ -44,10 +44,10 @@ def final_metrics(trainer: Trainer, parts: Parts) -> dict[str, float]:
     scorers = [module] if is_overridden("test_step", module) else []
     if parts.classifies and parts.has_pairs and not isinstance(module, Task):
         scorers.append(Classifier(parts.net))
-    found = []
+    loops = [(trainer.validate, module)] if validates(module, data) else []
+    found: dict[str, float] = {}
     with hardware.full_fp32():
-        if validates(module, data):
-            found += trainer.validate(module, datamodule=data.for_trainer, verbose=False)
-        for scorer in scorers:
-            found += trainer.test(scorer, datamodule=data.for_trainer, verbose=False)
-    return {name: value for metrics in found for name, value in metrics.items()}
+        for loop, scorer in [*loops, *((trainer.test, each) for each in scorers)]:
+            loop(scorer, datamodule=data.for_trainer, verbose=False)
+            found |= {name: value.item() for name, value in trainer.callback_metrics.items()}
+    return found

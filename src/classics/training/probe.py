@@ -93,8 +93,8 @@ def _stages(config: Config, data: Images, sources: Sequence[Trained], rounding: 
             evenly = torch.tensor([factor(int(step)) for step in np.linspace(0, config.steps - 1, VALUES_PER_TENSOR)])
             watch.keep("schedule", [rates.clamp_min(1e-12).log(), evenly.clamp_min(1e-12).log()])
     if is_overridden("test_step", module):
-        for metrics in trainer.test(module, datamodule=data.for_trainer, verbose=False)[:1]:
-            watch.keep("test", {name: torch.tensor(value) for name, value in metrics.items()})
+        trainer.test(module, datamodule=data.for_trainer, verbose=False)
+        watch.keep("test", dict(trainer.callback_metrics))
     return watch.stages
 
 

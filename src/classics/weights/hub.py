@@ -37,7 +37,7 @@ class Repository:
             ) from error
 
     def json(self, name: str) -> dict[str, Any]:
-        return read_json(self.file(name))
+        return read_json(self.file(name), finite=False)
 
     def tensors(self, name: str) -> tuple[Path, dict[str, Tensor]]:
         try:

@@ -121,8 +121,7 @@ def test_a_batch_depends_on_the_seed_and_step_and_not_on_ranks_micro_batches_or_
 
     def batches(seed=0, first=0, rank=0, world=1, **options):
         data = Folder(root, seed=seed, steps=3, batch_size=4, image_size=24, augment=EVERYTHING, **options)
-        data.steps = range(first, 3)
-        return torch.cat([images for images, _ in data.train_batches(rank=rank, world=world)])
+        return torch.cat([images for images, _ in data.train_batches(rank=rank, world=world, first_step=first)])
 
     whole = batches()
     assert torch.equal(batches(first=2), whole[8:]) and torch.equal(batches(micro_batch=2), whole)

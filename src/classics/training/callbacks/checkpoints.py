@@ -26,7 +26,11 @@ class OwnSignals(Callback):
     def on_train_start(self, trainer: Trainer, module: LightningModule) -> None:
         self.stop.on_signals()
 
-    on_validation_start = on_test_start = on_train_start
+    def on_validation_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.stop.on_signals()
+
+    def on_test_start(self, trainer: Trainer, module: LightningModule) -> None:
+        self.stop.on_signals()
 
 
 class LastCheckpoint(AfterStep, Checkpoint):
