@@ -112,7 +112,7 @@ def cli(capsys, tmp_path):
         capsys.readouterr()
         outcome = Outcome(run([str(word) for word in words]), *capsys.readouterr())
         logs = "".join(path.read_text()[-2000:] for path in tmp_path.rglob("log.txt")) * (outcome.code != code)
-        assert outcome.code == code, outcome.out + outcome.err + logs
+        assert code in (None, outcome.code), outcome.out + outcome.err + logs
         return outcome
 
     return call

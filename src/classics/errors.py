@@ -9,7 +9,7 @@ class UserError(ValueError):
 
 
 def unknown(what: str, given: object, choices: Iterable[str]) -> UserError:
-    """An error for a name that is not among `choices`, pointing to the nearest one."""
+    """Return an error for a name that is not among `choices`, pointing to the nearest one."""
     by_case = {choice.lower(): choice for choice in choices}
     typed = str(given).lower()
     nearest = difflib.get_close_matches(typed, by_case, n=1, cutoff=0.5)

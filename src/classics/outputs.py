@@ -86,7 +86,7 @@ def set_aside(path: Path) -> Path:
 
 
 def _hash(source: Path, suffix: str) -> str:
-    """Line ends do not count in text, since git and editors on Windows change them."""
+    """Hash a file. Line ends do not count in text, since git and editors on Windows change them."""
     is_text, content = suffix.lower() in TEXT_SUFFIXES, hashlib.sha256()
     with source.open("rb") as file:
         for line in file:

@@ -66,7 +66,7 @@ def is_incidental(key: str) -> bool:
 
 
 def setting(config: Mapping[str, Any]) -> dict[str, Any]:
-    """All that decides a result, but for the seed. Null keys are left out, so new options keep old hashes."""
+    """Return all that decides a result, but for the seed. Null keys are left out, so new options keep old hashes."""
     return {
         key: value
         for key, value in flatten(config).items()
@@ -247,7 +247,7 @@ class Record:
         return rows
 
     def _ends_mid_line(self, text: str, last: Mapping[str, str | None]) -> bool:
-        """Without a final line break, the last cell is known to be whole only if result.json has the same number."""
+        """Whether the last line is cut. Without a line break, its last cell is whole only if result.json agrees."""
         name, cell = list(last.items())[-1]
         if cell is None or text.endswith("\n"):
             return cell is None

@@ -30,9 +30,8 @@ def checked(kind: type[T], value: object, name: str = "") -> T:
             case "extra_forbidden":
                 siblings = _fields(kind, fault["loc"][:-1])
                 problem = unknown("key", key, (".".join([*path[:-1], field]) for field in siblings))
-                hint = " If it is the end of a text with a comma, put that text in quotes." * (
-                    " " in str(fault["loc"][-1])
-                )
+                is_prose = " " in str(fault["loc"][-1])
+                hint = " If it is the end of a text with a comma, put that text in quotes." if is_prose else ""
                 raise UserError(f"{problem}{hint}") from None
             case "literal_error":
                 raise unknown(key, fault["input"], re.findall(r"'([^']*)'", fault["msg"])) from None

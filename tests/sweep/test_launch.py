@@ -1,3 +1,4 @@
+import errno
 import signal
 from pathlib import Path
 
@@ -107,3 +108,14 @@ def test_slots_take_the_gpus_in_turn(monkeypatch):
     monkeypatch.setattr(hardware, "gpus", lambda: ["4", "5", "6", "7"])
     assert [gpus_for(slot, single)["CUDA_VISIBLE_DEVICES"] for slot in range(6)] == list("456745")
     assert [gpus_for(slot, double)["CUDA_VISIBLE_DEVICES"] for slot in range(3)] == ["4,5", "6,7", "4,5"]
+
+
+def test_a_disk_that_is_already_full_is_named(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("classics.sweep.fork_server.ForkServer.start", lambda *_: None)
+    monkeypatch.setattr("classics.sweep.fork_server.ForkServer.exit_code", lambda *_, **__: 1)
+    monkeypatch.setattr("classics.sweep.fork_server.ForkServer.close", lambda self, within: self.process.kill())
+    monkeypatch.setattr("classics.sweep.worker.write_json", full)
+    assert "No space left" in cli("train", "budget=smoke", "model.depth=8", code=1).err

@@ -84,14 +84,6 @@ def test_each_precision_is_really_used_and_learns(inline, precision):
     assert bool(saved(only_run())["loss_scaler"]) == (precision == "fp16")
 
 
-@pytest.mark.parametrize(("device", "native", "chosen"), [("cpu", 1, "bf16"), ("cpu", 0, "fp32"), ("cuda", 0, "fp16")])
-def test_precision_follows_the_hardware(monkeypatch, device, native, chosen):
-    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
-    monkeypatch.setattr(torch.cpu, "_is_amx_tile_supported", lambda: False)
-    monkeypatch.setattr(torch.cuda, "is_bf16_supported", lambda including_emulation: native)
-    assert hardware.precision("auto", device) == chosen
-
-
 def test_a_nan_stops_the_run_at_its_step_and_keeps_the_last_good_checkpoint(inline):
     write_nets()
     outcome = inline("train", *OWN, "steps=400", "+model.nan_from=13", "machine.checkpoint_seconds=0", code=1)

@@ -16,5 +16,6 @@ def main(arguments: Namespace) -> int:
             say(printable(fault), style="red")
         for line in inspection.summary():
             say(printable(line))
-    say(f"{faults:,} fault{'s' * (faults != 1)}." * (not arguments.cfg))
+    if not arguments.cfg:
+        say(f"{faults:,} fault{'s' * (faults != 1)}.")
     return int(faults > 0)

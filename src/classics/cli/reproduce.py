@@ -27,7 +27,9 @@ def main(arguments: Namespace) -> int:
         return sweeping.print_configs(arguments.cfg, configs, composer, first)
 
     source = experiments.read(arguments.path, arguments.config_dir)
-    words = ["reproduce", arguments.experiment, *[f"budget={budget}"] * ("budget" not in first)]
+    words = ["reproduce", arguments.experiment]
+    if "budget" not in first:
+        words.append(f"budget={budget}")
     planner = Planner(
         composer, using.import_paths(arguments, source.path.parent), sweeping.command_line(words, arguments)
     )

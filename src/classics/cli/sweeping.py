@@ -45,7 +45,7 @@ def launch(sweep: Sweep, what: str, hint: str = "") -> int:
         say(f"{what}: {runs}, {due} submitted to SLURM. {hint}")
     else:
         on_gpu = hardware.accelerator(sweep.jobs[0].config.machine) == "cuda"
-        done = f" ({total - due} finished earlier)" * (due < total)
+        done = f" ({total - due} finished earlier)" if due < total else ""
         place = "the GPU, by a rough guess" if on_gpu else "this CPU"
         say(f"{what}: {runs}{done}, about {duration(sweep.seconds_left)} on {place}. {hint}")
 

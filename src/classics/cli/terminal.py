@@ -28,5 +28,5 @@ def shortest(path: Path) -> Path:
 
 
 def printable(text: str) -> str:
-    """A file's name may hold control characters, which a terminal would obey."""
+    """Escape the control characters in `text`, which a terminal would obey."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -147,7 +147,7 @@ class Composer:
         return [*groups, *(key for key in keys if not key.startswith(hidden) or key.startswith(hydra_node.HONOURED))]
 
     def _with_recipe(self, overrides: Overrides) -> Overrides:
-        """A model that is named without a recipe gets the one that its file names: its rate, and its pixels."""
+        """Add the recipe that suits the chosen model or weights, if the overrides name none."""
         if self.name != "train" or "recipe" in overrides:
             return overrides
         catalogue = self.search_path.catalogue(value_of(overrides.get("model", "")))

@@ -34,7 +34,7 @@ def that_hold(content: dict[str, Any], budget: Scale, given: Overrides) -> dict[
 
 
 def _of_budget(name: object, budget: Scale, given: Overrides) -> str:
-    """The budget's own sentence quotes its numbers. If any was overridden, list the keys as they now are."""
+    """Return the budget's own sentence, or if one of its keys was overridden, a list of them as they now are."""
     keys = ["epochs" if key == "steps" and "epochs" in given else key for key in map(key_of, budget.set)]
     now = [given.get(key, word) for key, word in zip(keys, budget.set, strict=True)]
     now += [given[key] for key in ("steps", "epochs") if key in given and key not in keys]

@@ -76,7 +76,7 @@ def _nesting(word: str) -> int:
 
 
 def _adding_if_open(word: str) -> str:
-    """Under these keys anything may be set, so Hydra's + for a new key is optional."""
+    """Add Hydra's ++ to a key under which anything may be set, so that the user need not."""
     return f"++{word.lstrip('+')}" if word.lstrip("+").startswith(OPEN_KEYS) else word
 
 

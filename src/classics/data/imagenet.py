@@ -82,7 +82,7 @@ def _photos(files: Listing, order: np.ndarray, labels: np.ndarray) -> Photos:
 
 
 def _published_ids(root: Path) -> dict[str, str]:
-    """Each validation image's WordNet id, by its name without the extension."""
+    """Return each validation image's WordNet id, by its name without the extension."""
     solution = next((path for base in (root, *root.resolve().parents[:3]) if (path := base / SOLUTION).exists()), None)
     source = solution or next((path for name in (DEVKIT, f"{DEVKIT}.tar.gz") if (path := root / name).exists()), None)
     if source is None:

@@ -281,7 +281,7 @@ class Images(LightningDataModule):
             self._forget("train", "val", "resident")
 
     def train_dataloader(self) -> TrainingLoader:
-        """One iteration is an epoch, rounded up to whole batches. The next iteration is the next epoch."""
+        """Return a loader that gives the next epoch, rounded up to whole batches, each time that it is iterated."""
         trainer, (device, rank, world) = self.trainer, self._place()
         if self.batch_size % world:
             raise UserError(f"batch_size={self.batch_size} is the total, and does not divide among {world} devices.")
@@ -301,7 +301,7 @@ class Images(LightningDataModule):
         return TrainingLoader(open_stream, steps_per_epoch * math.ceil(share / (micro_batch or share)))
 
     def val_dataloader(self) -> Any:
-        """Without `val_size`, `fit` does not validate, and `validate` scores training images, as `train/NAME`."""
+        """Return the held-out images. With none, `fit` gets nothing, and `validate` training images as `train/NAME`."""
         if self.validation_size:
             return self.evaluation_loader("val", self.val)
         if self.trainer and self.trainer.state.fn == "fit":
@@ -309,7 +309,7 @@ class Images(LightningDataModule):
         return self.evaluation_loader("train", self.train_sample(len(self.test)))
 
     def test_dataloader(self) -> Any:
-        """Several views of each image, if the test protocol has them and the module is one of our classifiers."""
+        """Return the test images, with all the protocol's views of each if the module is one of our classifiers."""
         views, module = self.views, self.trainer and self.trainer.lightning_module
         has_several = views.crops not in (None, 1, "whole") or (self.streams and len(views.scales or ()) > 1)
         all_views = has_several and getattr(module, "classifies", False)

@@ -53,6 +53,6 @@ class Views(Schema):
         return self.crops in ("dense", "dense+50")
 
     def single(self) -> "Views":
-        """One view in place of many: all of the image, or the central crop at the middle scale."""
+        """Return this protocol cut to one view: all of the image, or the central crop at the middle scale."""
         scales = self.scales and [self.scales[(len(self.scales) - 1) // 2]]
         return Views(crops="whole" if self.crops == "whole" else 1, scales=scales, filter=self.filter)

@@ -33,7 +33,7 @@ def is_conv_with_batch_norm(module: nn.Module) -> bool:
 
 
 def _is_traced(module: nn.Module) -> bool:
-    """Sequences and residual blocks are replaced by their traces. Other modules keep their class and methods."""
+    """Whether to replace `module` by its trace: a sequence or a residual block. Others keep their methods."""
     return type(module) is nn.Sequential or any(map(is_conv_with_batch_norm, module.children()))
 
 

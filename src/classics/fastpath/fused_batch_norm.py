@@ -19,7 +19,7 @@ MAX_SHAPES = 512
 
 
 def fused_forward(net: nn.Module) -> Callable[[Tensor], Tensor]:
-    """`net`'s forward pass in training mode, on the same parameters and buffers."""
+    """Return a faster forward pass for `net` in training mode, on the same parameters and buffers."""
     torch._dynamo.config.recompile_limit = torch._dynamo.config.accumulated_recompile_limit = MAX_SHAPES
     traced = fx.symbolic_trace(net)
     graph = traced.graph
@@ -80,12 +80,12 @@ def _as_images(rows: Tensor, shape: torch.Size) -> Tensor:
 
 
 def _channel_sums(rows: Tensor, channels: int) -> Tensor:
-    """Image by image first, which lets each thread keep to the memory that it has just used."""
+    """Sum each channel. Going image by image first keeps each thread to the memory that it has just used."""
     return rows.sum(1).view(-1, channels).sum(0)
 
 
 def _across_row(rows: Tensor, *by_channel: Tensor) -> Tensor:
-    """Stacking also makes the compiler compute these once, outside the loop over pixels."""
+    """Repeat each channel's value across a row. Stacking makes the compiler do so outside its loop over pixels."""
     return torch.stack([values.repeat(rows.shape[2] // len(values)) for values in by_channel])
 
 

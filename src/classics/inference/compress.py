@@ -55,7 +55,7 @@ def send(config: Sending) -> str:
     picture = open_file(source)
     net, weights = _diffusion(config)
     channels, side, _ = net.image_shape
-    note = f" Its central square was resized to the net's {side} pixels." * (picture.size != (side, side))
+    note = f" Its central square was resized to the net's {side} pixels." if picture.size != (side, side) else ""
     if channels == 1:
         picture = Picture(picture.rgb(min(picture.size) / (2 * side)).convert("L"))
     image = thumbnail(picture, side)[:channels].to(config.machine.device()) / 127.5 - 1

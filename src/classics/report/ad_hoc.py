@@ -42,7 +42,8 @@ def compare(name: str, by_setting: list[list[Record]]) -> tuple[Experiment, dict
 
     named = "the keys in the second table" if letters else ", ".join(keys)
     about = f"Each row is one value of {named}, averaged over its seeds." if keys else ""
-    about += " A gap between two rows may come from any of the keys in which they differ." * (len(keys) > 1)
+    if len(keys) > 1:
+        about += " A gap between two rows may come from any of the keys in which they differ."
     # Built unchecked: the folder's name and the labels are the user's own, and name no file.
     experiment = Experiment.model_construct(
         name=name, title=f"Runs in {name}", about=about, rows={}, columns=columns, figures=figures

@@ -107,7 +107,8 @@ def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding
             if len(group.nets) < len(group.results):
                 evidence += f" The {len(group.results)} seeds of {group.label} are {nets(len(group.nets))}."
         return Finding("inconclusive", evidence)
-    seen += f", over {fewest} {claim.over}" * (claim.over != "seeds")
+    if claim.over != "seeds":
+        seen += f", over {fewest} {claim.over}"
     terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
     estimate = Estimate.of(terms, inequality.constant)
     p = estimate.p_above_zero

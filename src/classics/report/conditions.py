@@ -22,7 +22,7 @@ def scope(report: Report) -> str:
     budget = ", ".join(distinct(run.config.get("budget") for run in runs))
     changed = any(group.is_changed for group in groups)
     as_shipped = all(group.shipped for group in groups) and not changed
-    ending = " The command changed the recipe: see the departures." * changed
+    ending = " The command changed the recipe: see the departures." if changed else ""
     if not (trained := [run for run in runs if run.steps]):
         given = all("fingerprint.weights" in run.setting for run in runs)
         what = "on trained weights" if given else "without training"

@@ -57,7 +57,9 @@ def _markdown_words(path: Path) -> set[str]:
 def _html_words(path: Path) -> set[str]:
     body = _text(path).partition("<body>")[2]
     text = re.sub(r"<h2>Claims.*|<[^<>]*>", " ", body)  # that heading has a tally, which report.md lacks
-    return _words(text + " Claims" * ("<h2>Claims" in body)) if "<h2>Make it again</h2>" in body else set()
+    if "<h2>Claims" in body:
+        text += " Claims"
+    return _words(text) if "<h2>Make it again</h2>" in body else set()
 
 
 def _is_table(path: Path) -> bool:

@@ -49,8 +49,9 @@ def _row(group: Group, metrics: list[str], verdicts: dict[str, list[Verdict]], r
         row["metrics"][metric]["verdict"] = weakest(found)
     if len(group.nets) < len(group.results):
         row["nets"] = len(group.nets)
-    caveats = [f"trained on {group.trained_on_test:,} of its test images"] * bool(group.trained_on_test)
-    caveats += [f"trained in {' and '.join(group.precisions)}"] * (len(group.precisions) > 1)
+    caveats = [f"trained on {group.trained_on_test:,} of its test images"] if group.trained_on_test else []
+    if len(group.precisions) > 1:
+        caveats.append(f"trained in {' and '.join(group.precisions)}")
     return row | ({"caveat": "; ".join(caveats)} if caveats else {})
 
 
@@ -125,7 +126,9 @@ def differences(rows: Sequence[dict[str, Any]]) -> Columns:
 def _metric_by_line(row: dict[str, Any], metrics: Sequence[str], names: Names) -> Columns:
     status = _status(row)
     ours = [_ours(row, metric).removesuffix(ONE_SEED) for metric in metrics]
-    heading = row["label"] + ONE_SEED * (row["seeds"] == 1) + f": {status}" * bool(status and any(ours))
+    heading = row["label"] + (ONE_SEED if row["seeds"] == 1 else "")
+    if status and any(ours):
+        heading += f": {status}"
     columns = [
         ("Measure", list(map(names, metrics))),
         (heading, ours if any(ours) else [status] * len(ours)),
@@ -147,7 +150,8 @@ def _ours(row: dict[str, Any], metric: str) -> str:
     if summary["std"] is not None:
         cell += f" ± {number(summary['std'], metric, summary['mean'])}"
     notes = [f"{summary['seeds']} of {row['seeds']} seeds"] if "seeds" in summary else []
-    notes += [nets(len(summary["values"]))] * ("nets" in row)
+    if "nets" in row:
+        notes.append(nets(len(summary["values"])))
     return f"{cell} ({', '.join(notes)})" if notes else cell + ONE_SEED * (row["seeds"] == 1)
 
 
@@ -157,7 +161,9 @@ def _paper(summary: dict[str, Any]) -> str:
 
 def _match(row: dict[str, Any], metric: str) -> str:
     verdict = row["metrics"][metric].get("verdict", "")
-    return "not judged" * bool(row["seeds"]) if verdict == "not run" else verdict
+    if verdict != "not run":
+        return verdict
+    return "not judged" if row["seeds"] else ""
 
 
 def _difference(row: dict[str, Any], metric: str, rows: Sequence[dict[str, Any]]) -> str:

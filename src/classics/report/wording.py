@@ -108,7 +108,7 @@ def headline(metrics: Collection[str]) -> list[str]:
     first = next((name for name in HEADLINES if f"test/{name}" in metrics), None)
     if first is None:
         return sorted(metrics, key=lambda metric: not metric.startswith(("test", "val")))[:2] or ["test/error"]
-    return [f"test/{first}", *[f"train/{first}"] * (f"train/{first}" in metrics)]
+    return [f"test/{first}", f"train/{first}"] if f"train/{first}" in metrics else [f"test/{first}"]
 
 
 def columns_for(rows: Sequence[Collection[str]]) -> list[str]:
@@ -132,7 +132,7 @@ def summary(metrics: Mapping[str, float], with_top5: bool) -> str:
 
 def _in_words(metric: str, value: float) -> str:
     kind = metric.partition("/")[2]
-    unit = "%" if kind in ("error", "top5_error") else " nats" * (kind in NATS)
+    unit = "%" if kind in ("error", "top5_error") else " nats" if kind in NATS else ""
     return f"{metric.replace('/', ' ').replace('top5', 'top-5').replace('_', ' ')} {number(value, metric)}{unit}"
 
 

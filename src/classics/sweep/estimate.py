@@ -33,7 +33,7 @@ class Size:
 
     @classmethod
     def of(cls, parts: Parts) -> "Size":
-        """The work of a foreign LightningModule counts as nothing if it has no `forward` for images."""
+        """Count a net's work. That of a foreign LightningModule counts as nothing if it has no `forward` for images."""
         data, net, task = parts.data, parts.net, parts.module if isinstance(parts.module, Task) else Task
         try:
             counted = of_pass(net, lambda: task.forward_pass(net, torch.zeros(2, *data.image_shape)), 2)

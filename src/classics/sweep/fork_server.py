@@ -32,7 +32,7 @@ _idle: dict[bool, list["ForkServer"]] = {False: [], True: []}
 class ForkServer:
     def __init__(self, preloaded: bool) -> None:
         self.preloaded = preloaded
-        command = [sys.executable, "-m", "classics.sweep.worker", *[PRELOAD] * preloaded]
+        command = [sys.executable, "-m", "classics.sweep.worker", *([PRELOAD] if preloaded else [])]
         pipe, environment = subprocess.PIPE, ENVIRONMENT | dict(os.environ)
         self.process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 

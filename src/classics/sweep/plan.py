@@ -161,7 +161,7 @@ class Planner:
         return self._families[key]
 
     def _read(self, config: Config) -> Images:
-        """Each data set is read once, however many subsets of it the sweep takes."""
+        """Return a run's data. Each set is read once, however many subsets of it the sweep takes."""
         seen = self._seen_by(config)
         data = build.data(config, seen)
         arguments = {key: value for key, value in config.data.items() if key not in SUBSETS}
@@ -203,7 +203,7 @@ def _new_folder(config: Config, parent: Path, label: str) -> Path:
 
 
 def _drop_arguments_of_other_classes(config: Config) -> None:
-    """Where the user has chosen another class, drop the recipe's arguments that it does not take, but none of hers."""
+    """Drop the recipe's arguments that a class of the user's choosing does not take. Her own stay, to be refused."""
     for group in SPECS:
         spec = getattr(config, group)
         if (
@@ -226,7 +226,7 @@ def _check_names(config: Config) -> None:
 
 
 def _without(overrides: Overrides, keys: Sequence[str]) -> Overrides:
-    """Dropping a group's choice drops the overrides of its keys too."""
+    """Return the overrides without `keys`. Dropping a group's choice drops the overrides of its keys too."""
     return {key: word for key, word in overrides.items() if key not in keys and key.partition(".")[0] not in keys}
 
 

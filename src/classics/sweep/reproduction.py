@@ -83,7 +83,8 @@ def plan(source: Source, budget: Budget, sweep: Sequence[Overrides], planner: Pl
         setting = planner.identify(run.config)
         if run.label not in table:
             is_added = source.extension is not None and run.name in source.extension.rows
-            added.update([run.label] * is_added)
+            if is_added:
+                added.add(run.label)
             reference = stock if source.shipped and not is_added else planner.composer
             inherited = {key: value for each in run.needs for key, value in _changes(each, table[each.label]).items()}
             table[run.label] = _planned(run, setting, inherited, planner.composer, reference)

@@ -94,7 +94,7 @@ class Classifier(Task):
         return self._logits(images_of(batch)).softmax(1)
 
     def _logits(self, images: Tensor | list[Tensor]) -> Tensor:
-        """A list holds several views of each image, whose predictions are averaged."""
+        """Return logits for images, or for a list of several views of each, whose predictions are averaged."""
         return self(images) if isinstance(images, Tensor) else over_views(self, images)
 
     def parameter_groups(self) -> list[dict[str, Any]]:

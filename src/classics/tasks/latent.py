@@ -109,6 +109,6 @@ class LatentTask(Task):
         return self(images_of(batch))
 
     def parameter_groups(self) -> list[dict[str, Any]]:
-        """Section 5: the prior N(0, I) on the parameters is a weight decay of 1 / N on the mean loss."""
+        """Return the trained weights. Their prior N(0, I) (section 5) is a weight decay of 1 / N on the mean loss."""
         trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
         return [{"params": trained, "weight_decay": 1 / self.train_examples}]

@@ -37,7 +37,7 @@ class StepDecay:
             raise UserError("schedule.drops and schedule.ramp are shares of the run, between 0 and 1.")
 
     def __call__(self, step: int) -> float:
-        """The factor on the base rate for the update that follows `step` earlier ones."""
+        """Return the factor on the learning rate for the update that follows `step` earlier ones."""
         factor = 0.1 ** sum(step >= round(drop * self.steps) for drop in self.drops)
         if step < self.hold_steps:
             return min(factor, 0.1)

@@ -146,7 +146,7 @@ class Task(LightningModule):
         self._log_scores(self.trainer.test_dataloaders, "test")
 
     def _log_scores(self, loaders: Any, usual_split: str) -> None:
-        """Our loaders name the split that they hold. A second foreign one gets a number."""
+        """Log each loader's means. Ours name the split that they hold, and a second foreign one gets a number."""
         loaders = loaders.values() if isinstance(loaders, dict) else loaders if isinstance(loaders, list) else [loaders]
         for index, loader in enumerate(loaders):
             split = getattr(loader, "split", f"{usual_split}{index or ''}")
@@ -173,7 +173,7 @@ class Task(LightningModule):
 
 
 def images_of(batch: Any) -> Any:
-    """A batch to predict on may come with labels or without."""
+    """Return the images of a batch, which may come with labels or without."""
     return batch if isinstance(batch, Tensor) else batch[0]
 
 

@@ -35,7 +35,7 @@ class Parts:
 
     @cached_property
     def classifies(self) -> bool:
-        """A foreign module does if its net gives one number for each class."""
+        """Whether the task is classification. A foreign module's is if its net gives one number for each class."""
         if isinstance(self.module, Task):
             return self.module.classifies
         try:
@@ -51,7 +51,7 @@ class Parts:
 
 
 def parts(config: Config, data: Images, sources: Sequence[Trained] = (), planning: bool = False) -> Parts:
-    """While `planning`, only the net's shapes count."""
+    """Build the net and the LightningModule for `data`. While `planning`, only the net's shapes count."""
     built = net(config, data, sources, planning)
     found = Parts(data, built, task(config, built, data))
     if isinstance(found.module, Task) and not found.has_pairs:
@@ -135,7 +135,7 @@ def net(config: Config, data: Images, sources: Sequence[Trained] = (), planning:
 
 
 def _check_fit(trained: Trained, config: Config, data: Images, new_head: bool) -> None:
-    """Only a classifier that was trained on crops takes another size. Another set's classes need a new head."""
+    """Refuse weights for other images or classes. Only a classifier that was trained on crops takes another size."""
     resizes = bool(trained.views) and trained.image_shape[0] == data.image_shape[0]
     if trained.image_shape != data.image_shape and not resizes:
         raise UserError(f"{trained.name} was trained on {trained.data}, whose images differ in shape from this data's.")
@@ -200,12 +200,12 @@ def _check_suits(config: Config, data: Images) -> None:
 
 
 def _offered_to_foreign(config: Config) -> dict[str, object]:
-    """A foreign module gets the recipe's optimiser and scheduler as factories, if its constructor names them."""
+    """Return what a foreign module gets if its constructor names it: factories of the optimiser and scheduler."""
     return {"optimizer": partial(optimizer, config), "scheduler": scheduler(config), "steps": config.steps}
 
 
 def optimizer(config: Config, params: Iterable[Any], fused: bool = False) -> torch.optim.Optimizer:
-    """With `fused`, use the optimiser's fused kernel if it has one that computes the same."""
+    """Build the config's optimiser. With `fused`, use its fused kernel if it has one that computes the same."""
     spec: Spec = config.optimizer or {"_target_": "torch.optim.Adam"}
     params = list(params)
     tensors = (tensor for each in params for tensor in (each["params"] if isinstance(each, dict) else [each]))

@@ -18,7 +18,7 @@ WORK_TO_REPAY_FUSING = 4.8e10
 
 
 def should_compile(job: Job, parts: Parts) -> bool:
-    """Ask this where the job runs. It goes by the run's whole length, so that a resumed run computes alike."""
+    """Decide whether to compile, where the job runs. It goes by the whole length, so a resumed run does alike."""
     config = job.config
     if config.machine.compile != "auto":
         return config.machine.compile
@@ -44,7 +44,7 @@ def compile_step(config: Config, parts: Parts) -> None:
 
 @cache
 def _compiler_works() -> bool:
-    """A compiler may exist and still not do, as Apple's without OpenMP. The run then stays eager."""
+    """Try the compiler. One may exist and still fail, as Apple's does without OpenMP."""
     return fastpath.attempt(lambda: torch.compile(torch.relu)(torch.zeros(64))) is not None
 
 
@@ -54,5 +54,5 @@ def _can_fuse(config: Config, parts: Parts) -> bool:
 
 
 def _is_ours_on_a_cpu(config: Config) -> bool:
-    """Tracing would freeze any Python-side randomness or state, so a user's model is not traced unasked."""
+    """Whether the net may be traced unasked. Tracing would fix the Python-side randomness or state of a user's."""
     return hardware.accelerator(config.machine) == "cpu" and is_ours(config.model)

@@ -43,7 +43,7 @@ class Job(Schema):
 
     @property
     def due(self) -> bool:
-        """A finished run is due once more if a logger is now asked for that has not seen it whole."""
+        """Whether there is work to do: the run is unfinished, or its logger has not seen it whole."""
         marker = self.logger_marker
         is_sent = not self.config.logger or (marker.exists() and read_json(marker).get("complete"))
         return not (self.finished and is_sent)

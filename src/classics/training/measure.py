@@ -49,7 +49,7 @@ FROM_TRAINING_SET = {"train_batches", "shot_batches", "sample_batches"}
 
 @cache
 def shipped() -> dict[str, Callable[..., Any]]:
-    """Every function under `classics.analysis` that has declared its needs, by name."""
+    """Return every function under `classics.analysis` that has declared its needs, by name."""
     modules = (import_module(each.name) for each in pkgutil.walk_packages(analysis.__path__, "classics.analysis."))
     return {name: item for module in modules for name, item in vars(module).items() if hasattr(item, "needs")}
 
@@ -131,7 +131,7 @@ class Measurements:
                 self._take(each, device, BEFORE_TRAINING)
 
     def sample_on_every_rank(self, device: torch.device) -> None:
-        """Each rank saves its share of the samples. Those that an interrupted run has left are kept."""
+        """Save this rank's share of the samples that a measurement wants. Those from an interrupted run are kept."""
         self.net.to(device)
         for each in (each for each in requested(self.config) if "sample_batches" in each.inputs):
             precision = hardware.precision(self.config.eval.precision, device.type)
@@ -234,7 +234,7 @@ class Measurements:
 
 
 def _as_measurement(found: Any, name: str) -> Measurement:
-    """A user's function may simply return a number, or several by name."""
+    """Return what a function found as a Measurement. A user's may give a number, or several by name."""
     if isinstance(found, Measurement):
         return found
     try:

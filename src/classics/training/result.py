@@ -69,6 +69,6 @@ def described(job: Job, parts: Parts, device: torch.device, used: dict[str, Any]
 
 
 def _group_name(part: object) -> str:
-    """Our data sets and tasks are named in conf/ like their modules. A subclass goes by the class that it extends."""
+    """Return the name in conf/ of a data set or task: that of our module with its class, or with its base."""
     modules = (kind.__module__ for kind in type(part).__mro__)
     return next((name.rpartition(".")[2] for name in modules if name.startswith("classics.")), "custom")

@@ -166,7 +166,7 @@ class _Run:
             trainer.fit(module, datamodule=data.for_trainer, ckpt_path=path if path.exists() else None)
 
     def _trainer(self, precision: Any, callbacks: list[Callback], **flags: Any) -> Trainer:
-        """Our own loaders share out their examples. Another's are left to Lightning's sampler."""
+        """Make a Trainer. Our loaders share out their examples, and a foreign one is left to Lightning's sampler."""
         flags["use_distributed_sampler"] = isinstance(self.parts.data, ForeignData)
         logger = self.logger or (DummyLogger() if self.config.logger else None)  # only the leader has the real one
         torch.manual_seed(self.config.seed)  # a data module's setup may draw a split, each time that it is called

@@ -46,7 +46,7 @@ class WandbRun(WandbLogger):
         super().__init__(save_dir=job.folder, experiment=experiment)
 
     def log_metrics(self, metrics: Mapping[str, float], step: int | None = None) -> None:
-        """W&B drops what arrives for an earlier step, and Lightning's own count can be one behind ours."""
+        """Log at `step` or later. W&B drops what comes for an earlier step, and Lightning's count can be one behind."""
         self._last_step = max(self._last_step, step or 0)
         if self.run:
             with self._contained():

@@ -35,10 +35,10 @@ def from_diffusers(repository: Repository, config: dict[str, Any]) -> Trained:
 
 
 def _rules(blocks: int) -> list[Rule]:
-    """Our two sides of the U are flat lists, in which each level has its blocks and then one change of size."""
+    """Return the renamings. Each side of our U is a flat list: a level's blocks, then its change of size."""
     per_level = {"down": blocks + 1, "up": blocks + 2}
     return [
-        (r"(resnets|attentions)\.(\d+)", lambda m: m[2] + ".attention" * (m[1] == "attentions")),
+        (r"(resnets|attentions)\.(\d+)", lambda m: f"{m[2]}.attention" if m[1] == "attentions" else m[2]),
         (r"(down|up)samplers\.0", lambda m: str(per_level[m[1]] - 1)),
         (r"(down|up)_blocks\.(\d+)\.(\d+)", lambda m: f"{m[1]}.{per_level[m[1]] * int(m[2]) + int(m[3])}"),
         ("mid_block", "middle"),

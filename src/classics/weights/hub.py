@@ -59,7 +59,7 @@ Rule = tuple[str, str | Callable[[re.Match[str]], str]]
 
 
 def renamed(state: dict[str, Tensor], rules: Sequence[Rule]) -> dict[str, Tensor]:
-    """Each name goes through all the rules in turn."""
+    """Return `state` with each name put through all the rules in turn."""
     for pattern, replacement in rules:
         state = {re.sub(pattern, replacement, name): tensor for name, tensor in state.items()}
     return state

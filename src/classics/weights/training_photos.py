@@ -30,7 +30,7 @@ def knows_photos(trained: Trained) -> bool:
 
 
 def _lacks_list(trained: Trained) -> bool:
-    """Version 0.1 did not list the photos in the weights file."""
+    """Whether the weights were trained on photos and do not list them, as in version 0.1."""
     return trained.seen is None and trained.data == "folder" and not trained.published_as
 
 

@@ -51,7 +51,7 @@ def damaged(path: Path, reason: object) -> UserError:
 
 
 def fetch(remote: Remote, folder: Path, mirrors: Sequence[str]) -> Path:
-    """The verified file in `folder`, downloaded if need be. A mirror is the URL of a folder."""
+    """Return the verified file in `folder`, downloaded if need be. A mirror is the URL of a folder."""
     path = folder / remote.name
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)

@@ -45,7 +45,7 @@ class Listing:
 
     @cached_property
     def stamp(self) -> str:
-        """Changes when a file does, or is moved."""
+        """A hash that changes when any file is changed or moved."""
         times = [self.stamps[archive] for _, archive in self.folders if archive]
         digest = hashlib.sha256(json.dumps([str(self.root), self.folders, *times]).encode() + self.names)
         digest.update(self.table.data)
@@ -65,7 +65,7 @@ class Listing:
 
 
 def listing(root: Path, archives: bool = False) -> Listing:
-    """Sorted by folder, then by name. With `archives`, a tar file counts as a folder."""
+    """List the images under `root`, by folder and then by name. With `archives`, a tar file counts as a folder."""
     root = root.resolve()
     memo = cache_folder("listings") / f"{hashlib.sha256(os.fsencode(root)).hexdigest()[:24]}-{archives:d}.npz"
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile), np.load(memo) as saved:
@@ -154,7 +154,7 @@ class _Scan:
             raise UserError(f"{self.root / path} is damaged, incomplete or compressed ({error}).") from error
 
     def _members(self, file: IO[bytes], path: str, archive: str, start: int) -> None:
-        """Nothing is extracted: each image is read where it lies, also in an archive within this one."""
+        """List the images in an archive, and in archives within it, with their offsets. Nothing is extracted."""
         with tarfile.open(fileobj=file, mode="r:") as members:
             for member in members:
                 parts = [part for part in (*path.split("/"), *member.name.split("/")) if part not in ("", ".")]

@@ -112,4 +112,4 @@ def left_out(names: Sequence[str]) -> list[str]:
     """Return a note on the files that are no images by their names, if there are any."""
     kinds = Counter(Path(name).suffix.lower() or "with no extension" for name in names)
     counts = ", ".join(f"{count:,} {kind}" for kind, count in kinds.most_common(6))
-    return [f"Files that are not images of a known kind are left out: {counts}."] * bool(names)
+    return [f"Files that are not images of a known kind are left out: {counts}."] if names else []

@@ -150,7 +150,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def as_tensor(image: Image.Image) -> Tensor:
-    """(4, H, W) uint8: R, G, B and a spare byte, as Pillow keeps pixels and as torch resizes them fastest."""
+    """Return an RGB image as (4, H, W) uint8. The spare byte is Pillow's layout, which torch resizes fastest."""
     pixels = torch.frombuffer(bytearray(image.tobytes("raw", "RGBX")), dtype=torch.uint8)
     return pixels.view(image.height, image.width, 4).permute(2, 0, 1)
 

@@ -27,7 +27,7 @@ T = TypeVar("T")
 
 
 def thumbnails(examples: Examples, side: int) -> Split:
-    """Each image's central square at `side` pixels, in memory."""
+    """Return each image's central square at `side` pixels, in memory."""
     if len(examples) * 3 * side**2 > MAX_RESIDENT_BYTES:
         raise UserError(
             f"{len(examples):,} images of {side} pixels pass the limit of 5 GB for a set that is held in memory. "
@@ -45,7 +45,7 @@ def thumbnails(examples: Examples, side: int) -> Split:
 
 
 def smaller_jpegs(photos: Photos, short_side: int) -> Photos:
-    """The same images with at most `short_side` pixels on that side, compressed so that they decode faster."""
+    """Return copies of the photos whose short side is at most `short_side`, so that they decode faster."""
 
     def shrink(index: int) -> bytes:
         picture, file = photos.picture(index), io.BytesIO()

@@ -16,14 +16,14 @@ MAX_THREADS = 16
 
 @cache
 def _pool(threads: int) -> ThreadPoolExecutor:
-    """Each thread keeps torch to itself, or every one would start a whole team of its own."""
+    """Return a thread pool. torch is single-threaded in each, or every thread would start a team of its own."""
     return ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
 
 
 def mapped(
     function: Callable[[Item], Result], groups: Iterable[Iterable[Item]], ahead: int = 0
 ) -> Iterator[list[Result]]:
-    """The results of each group in turn, while work on up to `ahead` further groups goes on."""
+    """Yield the results of each group in turn, while work on up to `ahead` further groups goes on."""
     pool = _pool(min(MAX_THREADS, torch.get_num_threads()))
     waiting: deque[list[Future[Result]]] = deque()
     try:
@@ -46,5 +46,5 @@ def chunks(count: int, size: int) -> Iterator[range]:
 
 
 def ahead_of(device: torch.device) -> int:
-    """On a CPU the net needs every core, so decoding beside it would only slow both."""
+    """Return how many batches to decode in advance: none on a CPU, where the net needs every core."""
     return 0 if device.type == "cpu" else 3

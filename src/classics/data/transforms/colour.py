@@ -41,14 +41,14 @@ class Colours:
 
 
 def colour_draws(augment: Augment, colours: Colours, random: np.random.Generator) -> np.ndarray:
-    """One image's shift in R, G and B, then with jitter its factors on brightness, contrast and saturation."""
+    """Draw one image's shift in R, G and B, then with jitter its factors on brightness, contrast and saturation."""
     shift = colours.components @ random.normal(0, augment.lighting or 0, 3)
     factors = 1 + augment.jitter * random.uniform(-1, 1, 3) if augment.jitter else shift[:0]
     return np.concatenate([shift, factors], dtype=np.float32)
 
 
 def recoloured(pixels: Tensor, normalisation: Normalisation, draws: Tensor | None = None) -> Tensor:
-    """(N, H, W, 4) uint8, with a spare byte, to normalised (N, 3, H, W). The changes are linear, and commute."""
+    """Apply colour noise and normalisation in one pass, from (N, H, W, 4) uint8 to (N, 3, H, W)."""
     x = pixels.permute(0, 3, 1, 2)[:, :3].to(torch.float32, memory_format=torch.contiguous_format)
     scale, shift = x.new_ones(()), x.new_zeros(()) if draws is None else draws[:, :3, None, None]
     if draws is not None and draws.shape[1] > 3:

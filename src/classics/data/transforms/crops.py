@@ -33,7 +33,7 @@ def _centre(width: float, height: float, aspect: float = 1) -> Box:
 
 
 def random_box(width: int, height: int, side: int, augment: Augment, random: np.random.Generator) -> Box:
-    """The part of the image that becomes the crop. Cutting before resizing leaves fewer pixels to resize."""
+    """Draw the part of the image that becomes the crop. Cutting before resizing leaves fewer pixels to resize."""
     left, top, right, bottom = _centre(width, height) if augment.crop == "square" else (0, 0, width, height)
     if augment.crop == "area":
         for share, ratio in random.random((AREA_TRIES, 2)).tolist():
@@ -74,7 +74,7 @@ def count(views: Views, side: int) -> int:
 
 
 def views_of(picture: Picture, side: int, views: Views) -> Iterator[Tensor]:
-    """Groups of views, each (views, 4, H, W) uint8 as in `as_tensor`, whose opinions count equally."""
+    """Yield a test protocol's groups of views, each (views, 4, H, W) uint8. Each group counts equally in the mean."""
     scales = [side] if views.crops == "whole" else scales_of(views, side)
     width, height = picture.size
     box = None
@@ -112,7 +112,7 @@ def _five(image: Tensor, side: int) -> list[Tensor]:
 
 
 def mirrored(image: Tensor) -> Tensor:
-    """A pixel's four bytes move as one number."""
+    """Flip an image from left to right. A pixel's four bytes move as one number, which is faster."""
     return image.permute(1, 2, 0).contiguous().view(torch.int32).flip(1).view(torch.uint8).permute(2, 0, 1)
 
 
@@ -121,5 +121,5 @@ def _with_mirrors(images: list[Tensor]) -> Tensor:
 
 
 def thumbnail(picture: Picture, side: int) -> Tensor:
-    """The central square at `side` pixels."""
+    """Return the central square at `side` pixels."""
     return next(views_of(picture, side, Views(scales=[side])))[0, :3]

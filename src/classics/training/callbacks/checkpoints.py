@@ -81,7 +81,7 @@ class LastCheckpoint(AfterStep, Checkpoint):
         return bool(stopping), bool(saving)
 
     def _save(self, trainer: Trainer) -> None:
-        """Only a state that is known to be good replaces the last checkpoint."""
+        """Save the checkpoint, unless the loss or the weights are not finite: the last good one then stays."""
         self.curves.collect(trainer)
         weights = [parameter.detach() for parameter in trainer.lightning_module.parameters()]
         if not torch.nn.utils.get_total_norm(weights, math.inf).isfinite():

@@ -129,7 +129,7 @@ class Curves(AfterStep):
 
 
 def _means(outputs: Any, micro_batches: int) -> dict[str, Tensor]:
-    """Our tasks return their means. Of another module's loss, Lightning keeps one micro-batch's share."""
+    """Return a step's means from its outputs. Of a foreign module's loss, Lightning keeps one micro-batch's share."""
     if not isinstance(outputs, Mapping) or not ("means" in outputs or "loss" in outputs):
         return {}
     return outputs.get("means") or {"loss": outputs["loss"].detach().float() * micro_batches}

@@ -9,7 +9,7 @@ class AfterStep(Callback):
     _before = 0
 
     def after_step(self, trainer: Trainer, module: LightningModule, before: int, step: int) -> None:
-        """One `training_step` has taken the run from step `before` to `step`. A VAE's takes several steps."""
+        """Act on a run that has gone from step `before` to `step`. One `training_step` may take several steps."""
         raise NotImplementedError
 
     def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
