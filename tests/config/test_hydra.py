@@ -51,7 +51,7 @@ def test_a_launcher_in_a_recipe_is_used_with_the_recipes_settings_over_ours(cli)
         ([], "hydra: {sweep: {dir: elsewhere}}", "out="),
         ([], "hydra: {callbacks: {a: {_target_: os.mkdir}}}", "hydra.callbacks"),
         ([], "stpes: 3", "'steps'"),
-        ([], "optimizer: {lr:0.5}", "optimizer.lr"),
+        ([], "optimizer: {lr:0.5}", "lr:0.5"),
         ([], "eval: {scales: [64]}", "eval.scales has no effect"),
         (["+fingerprint.data=x"], "", "fingerprint"),
     ],

@@ -53,5 +53,5 @@ def test_an_interpolation_in_a_weights_file_stays_text(inline, monkeypatch, fiel
     save_file(load_file(path), "theirs.safetensors", {"classics": json.dumps(about)})
     monkeypatch.setenv("SECRET", "hidden")
     words = ["evaluate", "weights=theirs.safetensors", "model._target_=nets.Net", "out=tested"]
-    assert "hidden" not in inline(*words, code=0 if field == "model" else 2).err
+    assert "hidden" not in inline(*words, code=2).err
     assert not Path("ran").exists()

@@ -39,7 +39,7 @@ def test_batched_augmentation_is_torchvisions_image_by_image(pad, height, width,
 
 
 def test_every_image_gets_its_own_draw_from_the_whole_range():
-    draws = next(Digits(batch_size=1200, augment=Augment(pad=4, mirror=True))._draws(torch.device("cpu")))
+    draws = next(TrainingBatches(Digits(batch_size=1200, augment=Augment(pad=4, mirror=True)), range(1))._draws("cpu"))
     assert len({tuple(row) for row in draws[:, 1:3].tolist()}) == 81
     assert 0.45 < draws[:, 3].float().mean() < 0.55
 

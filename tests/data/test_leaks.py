@@ -51,11 +51,11 @@ def test_through_any_changes_of_a_folder_no_generation_of_weights_meets_its_own_
     marks, trained_on = Seen().marks, set()
     for _ in range(4):
         shuffle_files(draw, numbers)
-        evaluated, tuned = Folder("photos"), Folder("photos", holdout=draw.choice([None, 0.3, 0.6]))
-        evaluated.seen, tuned.seen = Seen(marks, only_tested=True), Seen(marks)
+        tested, tuned = Folder("photos"), Folder("photos", holdout=draw.choice([None, 0.3, 0.6]))
+        tested.seen, tuned.seen = Seen(marks, only_tested=True), Seen(marks)
         if trained_on:
             everything = pixels(Folder("photos", holdout=1).whole.test)
-            assert pixels(evaluated.whole.test) == everything - trained_on
+            assert pixels(tested.whole.test) == everything - trained_on
         trained_on |= pixels(tuned.whole.train)
         assert not pixels(tuned.whole.test) & trained_on
         marks = tuned.seen.and_also(tuned.whole.train)
@@ -75,7 +75,7 @@ def run(inline):
     return only_run("first")
 
 
-def tested(inline, *words):
+def evaluated(inline, *words):
     shutil.rmtree("tested", ignore_errors=True)
     inline("evaluate", *words, "out=tested")
     return result(only_run("tested"))
@@ -86,7 +86,7 @@ def test_weights_are_tested_on_the_same_photos_after_a_renaming_and_wherever_the
         path.rename(path.with_name(f"holiday {path.name}"))
     shutil.copy(run / "weights.safetensors", "copied.safetensors")
     for words in ([f"weights={run}"], ["weights=copied.safetensors", "data.root=photos"]):
-        again = tested(inline, *words)
+        again = evaluated(inline, *words)
         assert again["examples_evaluated"] == 4
         assert again["metrics"]["test/loss"] == pytest.approx(result(run)["metrics"]["test/loss"], rel=1e-4)
 
@@ -98,14 +98,14 @@ def test_without_its_held_out_photos_a_run_has_none_to_be_tested_on(inline, run)
     assert "trained on 16 of them" in inline("evaluate", f"weights={run}", code=2).err
 
 
-def test_all_of_a_folder_that_the_run_never_saw_is_tested(inline, run):
+def test_all_of_a_folder_that_the_run_never_saw_is_evaluated(inline, run):
     for number in range(7):
         photo(f"other/red/{number}.jpg", seed=100 + number)
-    assert tested(inline, f"weights={run}", "data.root=other")["examples_evaluated"] == 7
+    assert evaluated(inline, f"weights={run}", "data.root=other")["examples_evaluated"] == 7
 
 
 def test_asking_for_all_photos_tests_them_and_the_record_says_so(inline, run):
-    record = tested(inline, f"weights={run}", "data.holdout=1")
+    record = evaluated(inline, f"weights={run}", "data.holdout=1")
     assert (record["examples_evaluated"], record["trained_on_test"]) == (20, 16)
 
 
@@ -117,7 +117,7 @@ def test_fine_tuned_weights_remember_what_their_source_saw(inline, run):
     assert len(run_weights.load(only_run()).seen) == 16 + 8
 
 
-def test_a_val_folder_that_copies_train_is_a_fault_and_is_not_tested(inline):
+def test_a_val_folder_that_copies_train_is_a_fault_and_is_not_evaluated(inline):
     photos("photos/train", red=3, green=3)
     shutil.copytree("photos/train", "photos/val")
     assert "6 faults" in inline("data", "check", "data.root=photos", code=1).out
@@ -133,7 +133,7 @@ def test_weights_without_a_list_of_photos_go_by_their_run_folder_as_long_as_that
         about = json.loads(file.metadata()["classics"])
     del about["seen"]
     save_file(load_file(path), path, {"classics": json.dumps(about)})
-    assert tested(inline, f"weights={run}")["examples_evaluated"] == 4
+    assert evaluated(inline, f"weights={run}")["examples_evaluated"] == 4
     photo("photos/red/added.jpg", seed=99)
     assert "does not list" in inline("evaluate", f"weights={run}", code=2).err
 

@@ -82,7 +82,7 @@ def test_a_folder_as_people_have_it():
         ".ipynb_checkpoints/x.jpg",
         "__MACOSX/猫/x.jpg",
     ):
-        photo(f"photos/{name}")
+        photo(f"photos/{name}", seed=len(name))
     for name in ("猫/._三.jpeg", "猫/Thumbs.db", "猫/notes.txt", "猫/c.HEIC"):
         Path("photos", name).write_text("no image")
     whole = Folder("photos").whole
@@ -105,7 +105,7 @@ def test_labels_come_from_train_whatever_val_lacks_or_however_it_spells_an_accen
         f"valid/{unicodedata.normalize('NFD', 'é')}/1.jpg",
         "test/a/1.jpg",
     ):
-        photo(f"photos/{name}")
+        photo(f"photos/{name}", seed=len(name))
     whole = Folder("photos").whole
     assert (whole.classes, whole.test.labels.tolist()) == (("a", "b", "é"), [2])
     assert whole.notes == ["Images outside Train and valid are not used: 1."]

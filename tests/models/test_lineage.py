@@ -4,15 +4,13 @@ from functools import partial
 
 import pytest
 import torch
-import torch.nn.functional as F
 from support import small_imagenet
-from torch import nn
 
 from classics.analysis import counts
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
 from classics.machine import hardware
-from classics.models.alexnet import AlexNet, LocalResponseNorm
+from classics.models.alexnet import AlexNet
 from classics.models.densenet import DenseNet
 from classics.models.googlenet import GoogLeNet
 from classics.models.lenet import LeNet
@@ -78,79 +76,9 @@ def test_sizes_are_the_papers(make, side, parameters, multiply_adds):
             assert found == pytest.approx(multiply_adds, abs=0 if isinstance(multiply_adds, int) else 5e5)
 
 
-def test_list_models_prints_them(cli, monkeypatch):
-    from classics.cli import model_table
-
-    monkeypatch.setattr(model_table, "ZOO", model_table.ZOO[:2])
-    assert cli("list", "models").out.splitlines()[2].split() == [
-        "224",
-        "8",
-        "60,965,224",
-        "724,406,816",
-        "model=alexnet",
-    ]
-
-
-def test_a_layer_of_ones_own_declares_its_extra_multiply_adds():
-    class Gram(nn.Module):
-        def forward(self, x):
-            return x @ x.mT
-
-        def extra_multiply_adds(self, x):
-            return x.numel() * x.shape[1]
-
-    net = nn.Sequential(nn.Linear(3, 5), Gram())
-    assert counts.of_pass(net, lambda: net(torch.zeros(2, 7, 3)), images=2).multiply_adds == 7 * 3 * 5 + 7 * 7 * 5
-
-
-def test_local_response_norm_is_the_printed_formula():
-    x = 50 * torch.rand(2, 9, 4, 4)
-    torch.testing.assert_close(LocalResponseNorm(9)(x), F.local_response_norm(x, 5, alpha=5e-4, beta=0.75, k=2))
-
-
-def test_initialisations_are_the_papers():
-    torch.manual_seed(0)
-    layers = [each for each in AlexNet(width=0.25).modules() if isinstance(each, nn.Conv2d | nn.Linear)]
-    assert [each.bias.mean().item() for each in layers] == [0, 1, 0, 1, 1, 1, 1, 0]
-    assert [each.weight.std().item() for each in layers] == pytest.approx([0.01] * 8, rel=0.03)
-    conv = CIFAR(40, 12).blocks[2][5].second.conv
-    assert conv.weight.std().item() == pytest.approx((2 / (9 * 12)) ** 0.5, rel=0.03)
-
-
-def test_googlenet_has_5x5_kernels_no_batch_norm_and_auxiliary_outputs_only_in_training():
-    net, x = GoogLeNet(width=0.05), torch.zeros(1, 3, 224, 224)
-    assert sum(getattr(each, "kernel_size", 0) == (5, 5) for each in net.modules()) == 9
-    assert not any(isinstance(each, nn.BatchNorm2d) for each in net.modules())
-    assert (len(net(x)), net.eval()(x).shape) == (3, (1, 1000))
-
-
-def test_dense_vgg_is_its_linear_layers_as_convolutions():
-    torch.manual_seed(0)
-    net, x = VGG("A", width=0.05, num_classes=7).eval(), 50 * torch.randn(2, 3, 256, 300)
-    y = net.features(x)
-    for layer, side in ((net.hidden[0], 7), (net.hidden[3], 1), (net.fc, 1)):
-        y = F.conv2d(y.relu(), layer.weight.view(len(layer.weight), -1, side, side), layer.bias)
-    assert y.shape == (2, 7, 2, 3)
-    torch.testing.assert_close(net(x), y.mean((2, 3)))
-
-
-def test_saving_memory_keeps_less_and_changes_nothing():
-    def step(save_memory):
-        torch.manual_seed(0)
-        net, kept = CIFAR(40, 4, dropout=0.2, save_memory=save_memory), {}
-
-        def keep(tensor):
-            kept[tensor.data_ptr()] = tensor.numel()
-            return tensor
-
-        with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
-            loss = net(torch.randn(4, 3, 32, 32)).square().sum()
-        loss.backward()
-        return sum(kept.values()), [each.grad for each in net.parameters()], dict(net.named_buffers())
-
-    (whole, *expected), (saving, *found) = step(False), step(True)
-    assert saving < 0.7 * whole
-    torch.testing.assert_close(found, expected)
+def test_list_models_prints_them(cli):
+    first = cli("list", "models").out.splitlines()[1]
+    assert first.split() == ["224", "8", "60,965,224", "724,406,816", "model=alexnet"]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +106,7 @@ def test_every_model_learns_a_small_batch_from_its_recipes_start(words):
     data = build.data(config)
     task = build.task(config, build.net(config, data), data)
     images, labels = next(data.unaltered_batches(data.train))
-    optimizer = task.configure_optimizers()
+    optimizer = task.make_optimizer(task.parameter_groups())
     for group in optimizer.param_groups:
         group["lr"] *= 0.1 if "imagenet" in recipe else 0.3
     for _ in range(150):

@@ -28,7 +28,7 @@ TINY = {  # by a part of the recipe's name
     "resnet_cifar": "model.depth=8 data.test_size=16",
     "ddpm_256": "data=folder data.root=photos image_size=8 eval.scales=[8]",
     "ddpm": "",
-    "vae": "model.hidden=4 model.latent=2 samples=400",
+    "vae": "model.hidden=4 model.latent=2 samples=8000 data.test_size=150",
 }
 RECIPES = sorted(path.stem for path in ROOT.glob("conf/recipe/*.yaml"))
 # Other values for the keys whose own does not suggest one.
@@ -40,14 +40,14 @@ VALUES = {
     "augment.pixels": ["standard", "signed", "grey"],
     "augment.randaugment": ["[3,20]"],
     "augment.scale": ["[33,34]"],
-    "data.holdout": [0.5],
+    "data.holdout": [0.1],
     "data.prepared": [True],
     "data.test_size": [3, 1],
     "data.train_size": [5],
     "data.val_size": [4],
     "epochs": [0.01],
     "eval.crops": [50],
-    "eval.curve_size": [2],
+    "eval.curve_size": [7],
     "eval.every": [3],
     "eval.filter": ["bicubic"],
     "eval.images": [3],
@@ -95,7 +95,18 @@ VALUES = {
     "task.smoothing": [0.3],
 }
 # These change how the work is done and not its result, or have tests of their own.
-ELSEWHERE = ("machine.", "eval.batch_size", "model.save_memory", "budget", "weights", "data.root", "data.mirrors")
+ELSEWHERE = (
+    "recipe",
+    "machine.",
+    "eval.batch_size",
+    "model.save_memory",
+    "budget",
+    "weights",
+    "data.root",
+    "data.mirrors",
+)
+# False asks for nothing on grey pixels, and a classifier's test draws no noise for a seed to decide.
+HARMLESS = {("vae_frey", "augment.resample"), ("published", "seed")}
 
 
 def words_of(recipe):
@@ -135,7 +146,8 @@ def cases():
 
 def other_value(key, value, draw):
     if key in VALUES:
-        return draw.choice([each for each in VALUES[key] if each != value] or [None])
+        return draw.choice([each for each in VALUES[key] if each != value and (each or value)] or [None])
+    assert not isinstance(value, str | list | tuple), f"{key} needs an entry in VALUES"
     if isinstance(value, bool):
         return not value
     if isinstance(value, int):
@@ -144,7 +156,7 @@ def other_value(key, value, draw):
 
 
 @pytest.mark.parametrize(("recipe", "keys"), cases().items(), ids=lambda each: each if isinstance(each, str) else "")
-def test_every_key_of_every_recipe_changes_the_run_or_is_refused(inline, monkeypatch, capsys, recipe, keys):
+def test_every_key_of_every_recipe_changes_the_run_or_is_refused(inline, monkeypatch, recipe, keys):
     monkeypatch.setattr("classics.training.probe.take", lambda *_: {})  # which would double the time
     photos(red=10, green=10)
     if "weights" in words_of(recipe):
@@ -167,7 +179,8 @@ def test_every_key_of_every_recipe_changes_the_run_or_is_refused(inline, monkeyp
         if (other := other_value(key, value, draw)) is not None:
             words = {name: word for name, word in words_of(recipe).items() if (key, name) != ("epochs", "steps")}
             found = outcome(words | keyed([f"{key}={other}"]))
-            idle += [f"{key}={other}"] * (found == usual)
+            if found == usual and (recipe, key) not in HARMLESS:
+                idle.append(f"{key}={other}")
     assert not idle
 
 

@@ -130,6 +130,14 @@ def test_an_upgrade_a_move_and_other_rounding_cost_no_run(inline, monkeypatch, w
         assert "finished earlier" in inline(*command, "out=moved").out
 
 
+def test_an_edit_of_the_loss_shows_even_in_a_net_whose_gradients_are_mostly_rounding(inline, monkeypatch):
+    command = ["train", "budget=smoke", "steps=2", "data.test_size=4", "model.depth=110", "model.shortcut=none"]
+    inline(*command)
+    upgrade(monkeypatch)
+    wrap(monkeypatch, *EDITS["the loss"])
+    assert "have changed" in inline(*command).out
+
+
 def test_a_real_edit_of_a_checkout_is_noticed_and_a_comment_is_not():
     for name in ("src", "conf"):
         shutil.copytree(ROOT / name, Path("checkout", name))
@@ -179,7 +187,7 @@ def test_a_corrected_description_of_published_weights_is_noticed(inline):
     config = json.loads(Path("theirs/config.json").read_text())
     config["label_names"] = ["green", "red"]
     config["pretrained_cfg"] |= {"crop_mode": "center"}
-    config.pop("global_pool", None)
+    del config["model_args"]
     command = ["evaluate", "weights=hf:theirs", "data=folder", f"data.root={photos(red=1, green=1)}", "image_size=72"]
     for mean in (0.1, 0.9, 0.1):
         config["pretrained_cfg"]["mean"] = [mean] * 3

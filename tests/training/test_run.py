@@ -74,7 +74,7 @@ def test_each_precision_is_really_used_and_learns(inline, precision):
     seen = set()
 
     def note(module, _inputs, output):
-        if isinstance(module, torch.nn.Conv2d) and module.training:
+        if isinstance(module, torch.nn.Conv2d) and module.training and len(output) == 32:  # not the probe's
             seen.add(output.dtype)
 
     with torch.nn.modules.module.register_module_forward_hook(note):

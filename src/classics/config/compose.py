@@ -127,9 +127,10 @@ class Composer:
         if key.partition(".")[0] not in self.search_path.variables - Config.model_fields.keys() - {"hydra"}:
             return False
         try:
-            return self.config(overrides | {key: f"++{key}=unusable"}) == self.config(overrides)
+            spoiled = self.config(overrides | {key: f"++{key}=unusable"})
         except UserError:
             return False
+        return spoiled.model_dump(exclude={"departures"}) == self.config(overrides).model_dump(exclude={"departures"})
 
     def keys_in_users_files(self, overrides: Overrides) -> Iterator[str]:
         """Yield the keys that the user's own recipe sets, if she has chosen one."""

@@ -9,6 +9,7 @@ import inspect
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
@@ -97,3 +98,13 @@ def targets(content: object) -> Iterator[str]:
     elif isinstance(content, list):
         for value in content:
             yield from targets(value)
+
+
+@contextmanager
+def without_breakpoints() -> Iterator[None]:
+    """Pass over `breakpoint()`, while the user's code is only being tried out."""
+    hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
+    try:
+        yield
+    finally:
+        sys.breakpointhook = hook

@@ -15,6 +15,7 @@ from classics import records
 from classics.config.instantiate import parameters_of
 from classics.config.schema import Config, Spec
 from classics.data.foreign import ForeignData
+from classics.data.settings import Augment
 from classics.errors import UserError
 from classics.models.registry import is_ours
 from classics.tasks.task import Task
@@ -73,6 +74,8 @@ def _of_data(config: Config, parts: Parts) -> Iterator[tuple[str, str]]:
         yield from ((f"eval.{name}", "it needs eval.crops") for name in ("scales", "filter", "square"))
     elif data.views.crops == "whole":
         yield from ((f"eval.{name}", "eval.crops=whole resizes the whole image") for name in ("scales", "square"))
+    elif data.views.crops in (None, 1):
+        yield "eval.square", "the central crop lies in the central square anyway"
 
 
 def _of_task(config: Config, parts: Parts) -> Iterator[tuple[str, str]]:
@@ -92,9 +95,11 @@ def _of_task(config: Config, parts: Parts) -> Iterator[tuple[str, str]]:
         yield "optimizer.weight_decay", "this task sets the decay itself"
     if not config.optimizer and not config.trains:
         unused = [f"task.{name}" for name in getattr(module, "training_arguments", ())]
-        unused += ["machine.compile", "augment.pad", "augment.mirror", "augment.lighting", "augment.jitter"]
+        unused += ["machine.compile", *(f"augment.{name}" for name in Augment.model_fields if name != "pixels")]
         if not (config.eval.on_train or config.measure):
             unused.append("data.train_size")
+        if (config.eval.batch_size or parts.data.streams) and not config.measure:
+            yield "batch_size", "nothing is trained, and eval.batch_size is that of the test"
         yield from ((key, "nothing is trained") for key in unused)
     if not evaluate.validates(module, parts.data):
         yield from ((f"trainer.{flag}", "there is no validation without data.val_size") for flag in VALIDATION_FLAGS)
@@ -106,6 +111,15 @@ def _of_test(config: Config, parts: Parts) -> Iterator[tuple[str, str]]:
     read = {key for each in measure.requested(config) for key in each.keys}
     for key in set(filter(None, measure.INPUTS.values())) - read:
         yield key, "no entry of measure=[...] reads it"
+    if (
+        getattr(parts.module, "tests_in_fp32", False)
+        and not config.measure
+        and config.eval.precision in ("bf16", "fp16")
+    ):
+        keys = ["eval.precision"] if config.optimizer else ["eval.precision", "machine.precision"]
+        yield from ((key, "this task's test is always in fp32") for key in keys)
+    if not config.optimizer and not config.trains:
+        yield from ((f"eval.{name}", "nothing is trained") for name in ("every", "curve_size", "spacing"))
     if config.eval.every:
         yield "eval.spacing", "eval.every sets the points of the curve"
 

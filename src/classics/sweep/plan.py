@@ -16,6 +16,7 @@ from classics.config.compose import Composer
 from classics.config.instantiate import create, unaccepted
 from classics.config.overrides import Overrides, keyed, value_of
 from classics.config.schema import MAX_STEPS, SPECS, Config
+from classics.config.user_code import without_breakpoints
 from classics.data.folder import Folder
 from classics.data.foreign import ForeignData
 from classics.data.images import Contents, Images
@@ -27,7 +28,6 @@ from classics.report import recipe
 from classics.sweep import checks, reuse
 from classics.training import build, measure, provenance
 from classics.training.job import Job
-from classics.training.stopping import without_breakpoints
 from classics.weights import defaults
 from classics.weights.sources import open_source
 from classics.weights.trained import Trained

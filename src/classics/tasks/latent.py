@@ -30,6 +30,7 @@ class LatentTask(Task):
 
     steps_per_call: ClassVar[int] = 25
     steps_to_repay_compiling = 25_000  # compiling saves a few tenths of a millisecond of Python
+    tests_in_fp32 = True  # whatever the precision, since a bound sums hundreds of terms
     pixels = ("grey", "binary")
     training_arguments = ("estimator", "samples", "leapfrogs", "updates")
 

@@ -1,10 +1,11 @@
 """A run in miniature, which shows whether changed code still computes the same.
 
-The probe builds a run's net from seed 0, trains it for two steps on a few images, in fp32 on the CPU, and tests it.
+The probe builds a run's net from seed 0, tests it, and trains it for two steps on a few images, in fp32 on the CPU.
 Each stage is reduced to a few random projections. A comment, a rename or an upgrade leaves those alone, and nearly any
 edit that changes the net, the data, the loss, the optimiser or the schedule moves them.
 """
 
+import math
 import traceback
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +17,7 @@ import torch
 from lightning import Callback, LightningModule, Trainer
 from lightning.pytorch.plugins.environments import LightningEnvironment
 from lightning.pytorch.utilities.model_helpers import is_overridden
-from torch import Tensor
+from torch import Tensor, nn
 
 from classics.config.schema import Config
 from classics.data.foreign import ForeignData
@@ -47,14 +48,18 @@ def take(config: Config, data: Images, sources: Sequence[Trained], rounding: flo
 
 
 def agree(stored: Probe, now: Probe, rounded: Probe | None = None) -> bool:
-    """Whether two probes are alike. Deep plain nets amplify rounding, and `rounded` shows by how much."""
+    """Whether two probes are alike. Deep nets amplify rounding, and a `rounded` probe shows by how much."""
 
-    def is_close(stage: str) -> bool:
-        before, after, blurred = (np.array(each.get(stage, now[stage])) for each in (stored, now, rounded or now))
-        allowed = TOLERANCE * np.linalg.norm(after) + 5 * np.linalg.norm(blurred - after)
-        return before.shape == after.shape and bool(np.linalg.norm(before - after) <= allowed)
+    def distance(other: Probe, stage: str) -> float:
+        ours, theirs = np.array(now[stage]), np.array(other.get(stage, now[stage]))
+        if ours.shape != theirs.shape:
+            return math.inf
+        return math.hypot(*ours - theirs) / max(math.hypot(*ours), math.hypot(*theirs), 1e-300)
 
-    return bool(stored and now) and all(map(is_close, now))
+    noise = {stage: distance(rounded or now, stage) for stage in now}
+    if {"loss", "gradients"} <= noise.keys():  # one number may hardly move by chance, where many show the truth
+        noise["loss"] = max(noise["loss"], noise["gradients"] / 10)
+    return bool(stored and now) and all(distance(stored, stage) <= TOLERANCE + 5 * noise[stage] for stage in now)
 
 
 def _stages(config: Config, data: Images, sources: Sequence[Trained], rounding: float) -> dict[str, list[Tensor]]:
@@ -63,11 +68,12 @@ def _stages(config: Config, data: Images, sources: Sequence[Trained], rounding: 
     net = build.net(config, data, sources)
     watch = _Watch()
     watch.keep("initial weights", list(net.state_dict().values()))
-    for parameter in net.parameters():
-        noise, fan_in = torch.randn(parameter.shape), parameter.shape[1:].numel()
-        parameter.data.add_(noise, alpha=SHAKE / fan_in**0.5).mul_(noise.sign_().mul_(rounding).add_(1))
+    _shake(net, rounding)
     module = build.task(config, net, data)
     if isinstance(module, Task):
+        module.make_scheduler = None  # a warm-up would shrink the update to the size of rounding
+        if module.averaged is not None:
+            _shake(module.averaged, rounding)
         with torch.no_grad():
             watch.keep("outputs", module.forward_pass(net.eval(), next(data.unaltered_batches(data.test))[0][:2]))
         net.train()
@@ -83,19 +89,27 @@ def _stages(config: Config, data: Images, sources: Sequence[Trained], rounding: 
         enable_checkpointing=False,
         **QUIET,
     )
-    if config.trains:
-        before = [_sample(each) for each in module.state_dict().values()]
-        trainer.fit(module, datamodule=data.for_trainer)
-        after = map(_sample, module.state_dict().values())
-        watch.keep("update", [new - old for new, old in zip(after, before, strict=True)])
-        if factor := build.schedule(config):
-            rates = torch.tensor([factor(int(step)) for step in np.geomspace(1, config.steps, 32) - 1])
-            evenly = torch.tensor([factor(int(step)) for step in np.linspace(0, config.steps - 1, VALUES_PER_TENSOR)])
-            watch.keep("schedule", [rates.clamp_min(1e-12).log(), evenly.clamp_min(1e-12).log()])
     if is_overridden("test_step", module):
         trainer.test(module, datamodule=data.for_trainer, verbose=False)
-        watch.keep("test", dict(trainer.callback_metrics))
+        for name, value in trainer.callback_metrics.items():
+            watch.keep(f"logged {name}", value)
+    if config.trains:
+        before = {name: _sample(each) for name, each in module.state_dict().items()}
+        trainer.fit(module, datamodule=data.for_trainer)
+        kinds = {name: "trained" if each.requires_grad else "other" for name, each in module.named_parameters()}
+        for name, tensor in module.state_dict().items():
+            if tensor.is_floating_point():
+                watch.keep(f"update of {kinds.get(name, 'buffered')} weights", _sample(tensor) - before[name])
+        if factor := build.schedule(config):
+            steps = [*np.geomspace(1, config.steps, 32) - 1, *np.linspace(0, config.steps - 1, 200)]
+            watch.keep("schedule", torch.tensor([factor(int(step)) for step in steps]).clamp_min(1e-12).log())
     return watch.stages
+
+
+def _shake(net: nn.Module, rounding: float) -> None:
+    for parameter in net.parameters():
+        noise, fan_in = torch.randn(parameter.shape), parameter.shape[1:].numel()
+        parameter.data.add_(noise, alpha=SHAKE / fan_in**0.5).mul_(noise.sign_().mul_(rounding).add_(1))
 
 
 def _miniature(config: Config, data: Images) -> tuple[Config, Images]:
@@ -120,24 +134,34 @@ def _miniature(config: Config, data: Images) -> tuple[Config, Images]:
 class _Watch(Callback):
     def __init__(self) -> None:
         self.stages: defaultdict[str, list[Tensor]] = defaultdict(list)
+        self.mode = ""
 
     def keep(self, stage: str, found: Any) -> None:
-        """Keep a sample of each tensor in `found`. Each entry of a dict is a stage of its own."""
+        """Keep a sample of each tensor in `found`."""
         if isinstance(found, Tensor):
             self.stages[stage].append(_sample(found))
-        elif isinstance(found, dict):
-            for name, each in found.items():
-                self.keep(f"{stage}: {name}", each)
-        elif isinstance(found, list | tuple):
-            for each in found:
+        elif isinstance(found, dict | list | tuple):
+            for each in found.values() if isinstance(found, dict) else found:
                 self.keep(stage, each)
+
+    def on_train_batch_start(self, trainer: Trainer, module: LightningModule, batch: Any, index: int) -> None:
+        """Take the first step in eval mode. With batch statistics, a deep plain net's gradients are mostly rounding."""
+        module.train(index > 0)
+        self.mode = "" if index else " in eval mode"
+
+    def on_before_optimizer_step(self, trainer: Trainer, module: LightningModule, optimizer: Any) -> None:
+        """Keep the gradients, then replace them by tame ones, so that the update shows the optimiser alone."""
+        trained = [each for each in module.parameters() if each.grad is not None]
+        self.keep(f"gradients{self.mode}", [each.grad for each in trained])
+        for parameter in trained:
+            parameter.grad = 1e-3 * (2 + parameter.detach().sin())
 
     def on_train_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, index: int
     ) -> None:
         self.keep("batches", batch)
-        self.keep(f"step {trainer.global_step}", outputs)
-        self.keep(f"gradients {trainer.global_step}", [each.grad for each in module.parameters()])
+        if isinstance(outputs, dict):
+            self.keep(f"loss{self.mode}", outputs.get("means", outputs).get("loss"))
 
 
 def _sample(tensor: Tensor) -> Tensor:

@@ -12,6 +12,7 @@ from lightning.pytorch.loggers import Logger
 from lightning.pytorch.loggers.logger import DummyLogger
 
 from classics import fastpath, records
+from classics.config.user_code import without_breakpoints
 from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.errors import UserError
@@ -30,7 +31,7 @@ from classics.training.checkpoint import ResumeWithoutLoops
 from classics.training.job import Diverged, Job
 from classics.training.logging_steps import LoggingSteps
 from classics.training.measure import Measurements
-from classics.training.stopping import Stop, without_breakpoints
+from classics.training.stopping import Stop
 from classics.training.trainer import make_trainer, users_callbacks
 from classics.weights import run_weights
 from classics.weights.sources import open_source

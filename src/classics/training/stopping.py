@@ -2,10 +2,7 @@
 
 import os
 import signal
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 STOPPED = 143  # the exit code
 GRACE_SECONDS = 60.0
@@ -49,13 +46,3 @@ class NoStop(Stop):
 
     def on_signals(self) -> None:
         pass
-
-
-@contextmanager
-def without_breakpoints() -> Iterator[None]:
-    """Pass over `breakpoint()`, while the user's net is only being tried out."""
-    hook, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
-    try:
-        yield
-    finally:
-        sys.breakpointhook = hook

@@ -27,10 +27,10 @@ def _asked(config: Config, given: Overrides) -> Spec:
     """Return the keys of the model that the user chose. A recipe's own model gives way to that of the weights."""
     if config.model.get("_target_") is None:
         return config.model
-    chosen = "model" in given
-    return {
-        key: value for key, value in config.model.items() if f"model.{key}" in given or (chosen and key == "_target_")
-    }
+    typed = {key.split(".")[1] for key in given if key.startswith("model.")} | (
+        {"_target_"} if "model" in given else set()
+    )
+    return {key: value for key, value in config.model.items() if key in typed}
 
 
 def _bring(config: Config, side: int | None, stored: dict[str, Any]) -> None:

@@ -11,6 +11,7 @@ from torch.utils.hooks import RemovableHandle
 
 from classics.config.instantiate import create
 from classics.config.schema import Spec
+from classics.config.user_code import without_breakpoints
 from classics.data.settings import Views
 from classics.errors import UserError, one_line
 from classics.fastpath.folded_batch_norm import folded
@@ -122,7 +123,7 @@ def output_shape(
     net: nn.Module, forward_pass: Callable[[nn.Module, Tensor], object], image_shape: tuple[int, ...]
 ) -> object:
     try:
-        with torch.no_grad():
+        with torch.no_grad(), without_breakpoints():
             output = forward_pass(net.eval(), torch.zeros(2, *image_shape))
     except Exception as error:
         raise UserError(

@@ -6,6 +6,7 @@ from classics.config.schema import Spec
 from classics.config.user_code import targets
 from classics.errors import UserError
 from classics.models.registry import is_ours, shipped_class
+from classics.records import flatten
 from classics.weights.trained import Trained
 
 
@@ -14,9 +15,11 @@ def model_of(trained: Trained, asked: Spec) -> Spec:
     model = merged(trained.model, asked, trained.name)
     for name in targets(model):
         if not shipped_class(name) and name not in targets(asked):
+            key = next((key for key, value in flatten(model).items() if value == name), "_target_")
+            override = f"model.{key}={name}" if key == "_target_" else f"+model.{key}={name}"
             raise UserError(
                 f"{trained.name} is for the model {name}, and a file cannot have code imported by itself. "
-                f"If you trust that class, add {shlex.quote(f'model._target_={name}')}."
+                f"If you trust that class, add {shlex.quote(override)}."
             )
     return model
 
@@ -29,4 +32,5 @@ def merged(model: Spec, asked: Spec, source: str) -> Spec:
         raise UserError(
             f"{source} holds a {str(theirs).rpartition('.')[2]}, and brings that model with it. Drop model=."
         )
-    return model | asked
+    both = (key for key in asked if isinstance(asked[key], dict) and isinstance(model.get(key), dict))
+    return model | asked | {key: model[key] | asked[key] for key in both}

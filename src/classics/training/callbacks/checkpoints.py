@@ -47,7 +47,8 @@ class LastCheckpoint(AfterStep, Checkpoint):
             self._save_if_due(trainer)
 
     def on_validation_end(self, trainer: Trainer, module: LightningModule) -> None:
-        self._save_if_due(trainer)
+        if not trainer.sanity_checking:
+            self._save_if_due(trainer)
 
     def on_train_end(self, trainer: Trainer, module: LightningModule) -> None:
         self._has_ended = True
