@@ -16,7 +16,7 @@ from features import RESNET_20, training
 from timing import peer, timed
 
 from classics.data.cifar10 import CIFAR10
-from classics.machine.hardware import cores
+from classics.machine.system import cores
 
 LIMIT_SECONDS = 460
 GOALS = {"seconds_for_64k_steps": 120, "over_stock": 4, "over_tuned": 2, "sweep_over_stock": 8}

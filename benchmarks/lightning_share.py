@@ -15,7 +15,7 @@ spans: list[tuple[float, float]] = []
 step = AEVB.training_step
 
 
-def timed_step(task: AEVB, batch: tuple) -> dict:
+def timed_step(task: AEVB, batch: tuple, batch_idx: int = 0) -> dict:
     start = time.perf_counter()
     outputs = step(task, batch)
     spans.append((start, time.perf_counter()))

@@ -11,7 +11,7 @@ from huggingface_hub import try_to_load_from_cache
 from hypothesis import settings
 
 from classics.cli.main import run
-from classics.machine import hardware
+from classics.machine import system
 from classics.sweep import launch, worker
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -22,7 +22,7 @@ REAL_DATA = Path(os.environ.get("CLASSICS_DATA", "no real data")).resolve()
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("compiles") and not hardware.has_compiler():
+    if item.get_closest_marker("compiles") and not system.has_compiler():
         pytest.skip("needs a C++ compiler")
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")

@@ -20,8 +20,9 @@ from support import (
 
 from classics.config.compose import Composer
 from classics.config.overrides import expand, keyed
-from classics.machine import hardware
-from classics.sweep.launch import Sweep, gpus_for
+from classics.machine import hardware, system
+from classics.sweep.launch import Sweep
+from classics.sweep.placement import gpus_for
 from classics.sweep.plan import Planner
 
 LOCAL = ["hydra/launcher=submitit_local"]
@@ -97,8 +98,8 @@ def test_slurm_gets_one_task_per_device_and_requeues_unless_told_otherwise():
     ],
 )
 def test_a_sweep_shares_cores_and_memory(monkeypatch, words, memory, at_once, threads):
-    monkeypatch.setattr(hardware, "cores", lambda: 8)
-    monkeypatch.setattr(hardware, "memory", lambda: memory)
+    monkeypatch.setattr(system, "cores", lambda: 8)
+    monkeypatch.setattr(system, "memory", lambda: memory)
     sweep = sweep_of(*words)
     assert (sweep.at_once, sweep.jobs[0].config.machine.threads) == (at_once, threads)
 

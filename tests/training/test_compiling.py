@@ -8,7 +8,7 @@ from support import OWN, only_run, result, write_nets
 from classics import fastpath
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
-from classics.machine import hardware
+from classics.machine import hardware, system
 from classics.sweep.plan import Planner
 from classics.training import build, compiling
 from classics.training.compiling import should_compile
@@ -37,7 +37,7 @@ def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, w
     job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
     monkeypatch.setattr(fastpath, "enabled", job.config.machine.fastpath)
     monkeypatch.setattr(hardware, "gpus", lambda: gpus)
-    monkeypatch.setattr(hardware, "has_compiler", lambda: compiler)
+    monkeypatch.setattr(system, "has_compiler", lambda: compiler)
     monkeypatch.setattr(compiling, "_compiler_works", lambda: True)
     assert should_compile(job, build.parts(job.config, build.data(job.config))) == expected
 
@@ -48,7 +48,7 @@ def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch)
 
     monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
     monkeypatch.setattr(compiling, "_compiler_works", cache(compiling._compiler_works.__wrapped__))
-    monkeypatch.setattr(hardware, "has_compiler", lambda: True)
+    monkeypatch.setattr(system, "has_compiler", lambda: True)
     monkeypatch.setattr(torch, "compile", broken)
     inline("train", "budget=smoke", "model.depth=8")
     assert result(only_run())["hardware"]["compiled"] is False

@@ -20,7 +20,7 @@ from classics.errors import UserError
 from classics.files import replacing, write_json
 from classics.inference import sample_files
 from classics.inference.loading import MixedHardware, Use, ready
-from classics.machine import hardware
+from classics.machine import system
 from classics.models.ddpm import DDPM, Sampler
 
 MOST_IN_GRID = 400
@@ -100,7 +100,7 @@ class SamplingJob:
 
 
 def _sample_share(rank: int, config: dict[str, Any], progress: torch.Tensor) -> None:
-    torch.set_num_threads(max(1, hardware.cores() // len(progress)))
+    torch.set_num_threads(max(1, system.cores() // len(progress)))
     try:
         SamplingJob(Sampling.model_validate(config))._sample(rank, progress[rank].add_)
     except KeyboardInterrupt:

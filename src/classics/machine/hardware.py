@@ -1,19 +1,14 @@
-"""What this machine has, and the choices that follow from it. None of them touches a recipe."""
+"""The devices that this machine has, and the choices that follow from it. None of them touches a recipe."""
 
 import os
-import platform
-import shutil
-import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
-import joblib
-import psutil
 import torch
 
 from classics.config.schema import Machine, Precision
 from classics.errors import UserError
+from classics.machine import system
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 
@@ -41,21 +36,8 @@ def check_gpus(wanted: str, devices: int) -> None:
 
 def check(machine: Machine) -> None:
     check_gpus(machine.accelerator, machine.devices)
-    if machine.compile is True and not has_compiler():
+    if machine.compile is True and not system.has_compiler():
         raise UserError("machine.compile=true needs a C++ compiler and Python's headers. Install them, or drop it.")
-
-
-def cores() -> int:
-    """Count the physical cores, within a container's quota and OMP_NUM_THREADS."""
-    available = joblib.cpu_count(only_physical_cores=True)
-    limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(available, int(limit))) if limit.isdigit() else available
-
-
-def memory() -> int:
-    limit = Path("/sys/fs/cgroup/memory.max")
-    text = limit.read_text().strip() if limit.exists() else ""
-    return min(psutil.virtual_memory().total, int(text) if text.isdigit() else 1 << 62)
 
 
 def precision(wanted: Precision, device_type: str) -> str:
@@ -88,15 +70,7 @@ def full_fp32() -> Iterator[None]:
         torch.backends.cudnn.allow_tf32 = allowed
 
 
-def has_compiler() -> bool:
-    compiler = shutil.which(os.environ.get("CXX", "clang++" if platform.system() == "Darwin" else "g++"))
-    return compiler is not None and Path(sysconfig.get_path("include"), "Python.h").exists()
-
-
 def device_name(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
-    return next(names, platform.processor() or platform.machine())
+    return system.processor_name()

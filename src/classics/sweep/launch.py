@@ -28,9 +28,10 @@ from omegaconf import DictConfig, open_dict
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, keyed, quoted
 from classics.errors import UserError
-from classics.machine import cluster, hardware
+from classics.machine import cluster, hardware, system
 from classics.sweep import idle_keys
 from classics.sweep.fork_server import MAY_PRELOAD
+from classics.sweep.placement import gpus_for, runs_at_once
 from classics.sweep.supervisor import supervise
 from classics.sweep.worker import work
 from classics.training.job import Job
@@ -57,7 +58,7 @@ class Sweep:
                 cluster.check(machine)
                 hardware.check(machine)
                 # From the whole sweep, not what is left of it: rounding depends on the thread count.
-                machine.threads = machine.threads or max(1, hardware.cores() // (self.at_once * machine.devices))
+                machine.threads = machine.threads or max(1, system.cores() // (self.at_once * machine.devices))
 
     def seconds(self, job: Job) -> float:
         machine = job.config.machine
@@ -84,20 +85,9 @@ class Sweep:
                     self._run_with_plugin(jobs)
 
     def _at_once(self) -> int:
-        first = self.jobs[0].config
-        devices = max(job.config.machine.devices for job in self.jobs)
         if self.debugs or not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
             return 1
-        if self.launcher.startswith("submitit"):
-            return len(self.jobs)
-        if first.jobs:
-            return min(first.jobs, len(self.jobs))
-        if hardware.accelerator(first.machine) == "cuda":
-            room = len(hardware.gpus()) // devices
-        else:
-            by_memory = int(0.75 * hardware.memory() / max(job.bytes for job in self.jobs))
-            room = min(hardware.cores() // (devices * (first.machine.threads or 1)), by_memory)
-        return max(1, min(room, len(self.jobs)))
+        return len(self.jobs) if self.launcher.startswith("submitit") else runs_at_once(self.jobs)
 
     def _run_in_this_process(self, on_end: Callable[[Job, Exception | None], None]) -> None:
         for job in sorted(self.due, key=lambda job: job.stage):
@@ -209,13 +199,3 @@ def launcher_overrides(overrides: Overrides) -> Overrides:
 def on_slurm(composer: Composer, overrides: Overrides) -> bool:
     choices = composer.raw(launcher_overrides(overrides)).hydra.runtime.choices
     return choices["hydra/launcher"] == "submitit_slurm"
-
-
-def gpus_for(slot: int, job: Job) -> dict[str, str]:
-    """Return the environment that gives a job its GPUs. Slots take them in turn, and may share them."""
-    machine = job.config.machine
-    if hardware.accelerator(machine) != "cuda" or cluster.started_outside():
-        return {}
-    gpus = hardware.gpus()
-    chosen = (gpus[(slot * machine.devices + index) % len(gpus)] for index in range(machine.devices))
-    return {"CUDA_VISIBLE_DEVICES": ",".join(chosen)}

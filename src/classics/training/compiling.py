@@ -8,7 +8,7 @@ import torch
 from classics import fastpath
 from classics.config.schema import Config
 from classics.fastpath.folded_batch_norm import is_conv_with_batch_norm
-from classics.machine import hardware
+from classics.machine import hardware, system
 from classics.models.registry import is_ours
 from classics.training.build import Parts
 from classics.training.job import Job
@@ -27,7 +27,7 @@ def should_compile(job: Job, parts: Parts) -> bool:
     else:
         least = getattr(parts.module, "steps_to_repay_compiling", None)
         repays = least is not None and config.steps >= least and _is_ours_on_a_cpu(config)
-    return repays and fastpath.enabled and not config.debug and hardware.has_compiler() and _compiler_works()
+    return repays and fastpath.enabled and not config.debug and system.has_compiler() and _compiler_works()
 
 
 def compile_step(config: Config, parts: Parts) -> None:

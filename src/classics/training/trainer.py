@@ -87,7 +87,11 @@ def make_trainer(
         if cluster.under_torchrun() and not dist.is_initialized():
             _join_torchrun(job, accelerator)
     users_flags = nested("trainer", job.config.trainer)
-    usual = QUIET | {"benchmark": accelerator == "cuda" and not users_flags.get("deterministic")}
+    # Tensors made in inference mode could not be used by a measurement that takes gradients.
+    usual = QUIET | {
+        "inference_mode": False,
+        "benchmark": accelerator == "cuda" and not users_flags.get("deterministic"),
+    }
     return Trainer(
         accelerator=accelerator,
         devices=machine.devices,
