@@ -65,6 +65,7 @@ class Task(LightningModule):
         self.clip, self.average = clip, average
         self.averaged: nn.Module | None = copy.deepcopy(self.net).requires_grad_(False) if average else None
         self.logs_to_loggers = True  # our runner sends its loggers smoothed curves instead
+        self.logs_steps = True  # `self.log` takes half a millisecond, which our runner saves if no callback could look
         self._scores: defaultdict[int, Scores] = defaultdict(Scores)  # by data loader
 
     # Training
@@ -75,7 +76,8 @@ class Task(LightningModule):
     def report_step(self, loss: Tensor | None, means: dict[str, Tensor]) -> dict[str, Any]:
         """Log `means` as `train/NAME`, and return what `training_step` should. Nothing here waits for the device."""
         means = {name: mean.detach() for name, mean in means.items()}
-        self._log({f"train/{name}": mean.mean() if mean.ndim else mean for name, mean in means.items()})
+        if self.logs_steps:
+            self._log({f"train/{name}": mean.mean() if mean.ndim else mean for name, mean in means.items()})
         return {"means": means} if loss is None else {"loss": loss, "means": means}
 
     def parameter_groups(self) -> list[dict[str, Any]]:

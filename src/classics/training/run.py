@@ -85,6 +85,7 @@ class _Run:
         self.parts = build.parts(config, data, sources)
         if isinstance(self.parts.module, Task):
             self.parts.module.logs_to_loggers = False
+            self.parts.module.logs_steps = bool(config.callbacks or config.trainer)
         self.measurements = Measurements(config, self.parts.net, data, folder)
         self.curves = Curves(folder / records.CURVES, config.steps, LoggingSteps(config))
         self.throughput, self.precisions = Throughput(), Precisions(config.machine.precision)
