@@ -9,10 +9,11 @@ from typing import TypeVar
 import yaml
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from classics.cli.terminal import ERR
+from classics.cli.terminal import ERR, say
 from classics.config import user_code
 from classics.config.compose import Composer
 from classics.errors import UserError
+from classics.machine import hardware
 from classics.schema import Schema, checked
 
 S = TypeVar("S", bound=Schema)
@@ -32,7 +33,11 @@ def configs(name: str, kind: type[S], arguments: Namespace) -> list[S]:
     found = [checked(kind, composer.resolved(composer.raw(own))) for own in sweep]
     if arguments.cfg:
         print(yaml.safe_dump_all((config.model_dump() for config in found), sort_keys=False), end="")
-    return [] if arguments.cfg else found
+        return []
+    machine = getattr(found[0], "machine", None)
+    for note in hardware.notes(machine.accelerator) if machine else ():
+        say(note, error=True)
+    return found
 
 
 @contextmanager

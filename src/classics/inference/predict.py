@@ -98,7 +98,8 @@ class Predictor:
         normalisation = Normalisation(trained.mean, trained.std)
         settings = self.side, self.views, normalisation, self.config.batch_size, self.device, stand_in
         luma = torch.tensor(LUMA, device=self.device).view(3, 1, 1)
-        with torch.no_grad(), hardware.arithmetic(self.device.type, self.config.machine.arithmetic):
+        arithmetic = hardware.arithmetic(self.device.type, self.config.machine.arithmetic)
+        with torch.no_grad(), arithmetic, hardware.naming_the_cure("batch_size", self.config.batch_size):
             for indices, groups in streamed.view_batches(picture, len(self.paths), *settings):
                 groups = [(each * luma).sum(2, keepdim=True) for each in groups] if is_grey else groups
                 best = over_views(self.net, groups).exp().topk(min(self.config.top, len(trained.classes)))

@@ -1,6 +1,5 @@
 """The devices that this machine has, and the choices that follow from it. None of them touches a recipe."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +7,7 @@ import torch
 
 from classics.config.schema import Machine, Precision
 from classics.errors import UserError
-from classics.machine import system
+from classics.machine import nvidia, system
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 
@@ -20,18 +19,35 @@ def accelerator(machine: Machine) -> str:
 
 
 def gpus() -> list[str]:
-    """Return the visible GPUs, as CUDA_VISIBLE_DEVICES names them. Asking does not open a CUDA context."""
-    count = torch.cuda.device_count()
-    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    return visible.split(",")[:count] if visible else [str(index) for index in range(count)]
+    """Return the GPUs that can be used, as CUDA_VISIBLE_DEVICES names them."""
+    return nvidia.usable()
+
+
+def notes(wanted: str) -> list[str]:
+    """Return a line for the user if a GPU is there, and `auto` has to pass it over."""
+    return [f"Running on the CPU. {nvidia.problem()}"] if wanted == "auto" and nvidia.problem() else []
 
 
 def check_gpus(wanted: str, devices: int) -> None:
+    if wanted == "cuda" and nvidia.problem():
+        raise UserError(f"machine.accelerator=cuda cannot be used. {nvidia.problem()}")
     if (wanted == "cuda" or (wanted == "auto" and gpus())) and len(gpus()) < devices:
         raise UserError(
             f"machine.devices={devices} needs that many GPUs, and {len(gpus())} are visible. "
             "Ask for fewer, or add machine.accelerator=cpu."
         )
+
+
+@contextmanager
+def naming_the_cure(key: str, now: int | None) -> Iterator[None]:
+    """Turn a GPU's running out of memory into one line, which names the `key` that sets the examples in a pass."""
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        smaller = f"={now // 2}" if now and now % 2 == 0 else "=1" if now else "="
+        raise UserError(
+            f"The GPU ran out of memory. Try {key}{smaller}, or jobs=1 if several runs share it."
+        ) from error
 
 
 def check(machine: Machine) -> None:

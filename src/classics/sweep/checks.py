@@ -54,7 +54,7 @@ def check(config: Config, data: Images, sources: Sequence[Trained]) -> Checked:
     measure.check(config, net, data, parts.classifies)
     trainer.check(config, evaluate.validates(module, data), clips=isinstance(module, Task))
     idle = idle_keys.of_run(config, parts) | dict(idle_keys.of_model(config, parts, config.usual_model))
-    return Checked(Size.of(parts), getattr(net, "adaptation", ""), idle, notes, hasattr(module, "objective"))
+    return Checked(Size.of(config, parts), getattr(net, "adaptation", ""), idle, notes, hasattr(module, "objective"))
 
 
 def check_incidental(config: Config, checked: Checked) -> None:

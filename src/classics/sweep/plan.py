@@ -22,7 +22,7 @@ from classics.data.foreign import ForeignData
 from classics.data.images import Contents, Images
 from classics.data.leaks import Seen
 from classics.errors import UserError
-from classics.machine import cluster
+from classics.machine import cluster, hardware
 from classics.models.registry import is_ours
 from classics.report import recipe
 from classics.sweep import checks, reuse
@@ -119,8 +119,8 @@ class Planner:
         checks.check_incidental(config, checked)
         config.idle |= checked.idle
         if config.recipe:
-            notes = {"model": checked.adaptation, "contents": " ".join(data.whole.notes)}
-            config.departures |= {key: text for key, text in notes.items() if text}
+            stated = {"model": checked.adaptation, "contents": " ".join(data.whole.notes)}
+            config.departures |= {key: text for key, text in stated.items() if text}
 
         parent = parent.expanduser().resolve()
         if isinstance(data, Folder) and parent.is_relative_to(data.root.resolve()):
@@ -134,16 +134,26 @@ class Planner:
         result, size, nets = folder / records.RESULT, checked.size, max(1, len(needs))
         lacking = reuse.lacking(folder, config) if result.exists() else None
         done = config.model_copy(update={"steps": 0}) if lacking == "measurements" else config
+        work = done, data.sizes[1] * nets, measure.passes(config, data)
+        notes = [
+            *hardware.notes(config.machine.accelerator),
+            *data.whole.notes,
+            *checked.notes,
+            *size.memory_notes(config),
+        ]
         return Job(
             config=config,
             folder=folder,
             label=label,
             import_paths=self.import_paths,
-            seconds=size.seconds(done, data.sizes[1] * nets, measure.passes(config, data)),
+            seconds=size.seconds(*work),
+            cpu_seconds=size.seconds(*work, device="cpu"),
+            gpu_bytes=size.gpu_bytes(config),
+            gpu_share=size.gpu_share(config),
             bytes=size.bytes(config),
             activations=size.activations,
             multiply_adds=size.counts.multiply_adds * nets,
-            notes=[*data.whole.notes, *checked.notes, *([NEW_VERSION] if family.is_new_version else [])],
+            notes=[*notes, NEW_VERSION] if family.is_new_version else notes,
             needs=[job.folder for job in needs],
             stage=max((job.stage + 1 for job in needs), default=0),
             outdated_result=result.stat().st_mtime_ns if lacking else None,

@@ -17,6 +17,7 @@ from classics.experiment import ADDED_FIGURE, MAX_RUNS, Experiment, Extension, R
 from classics.report import manifest, recipe
 from classics.report.manifest import Addition, Manifest, Planned
 from classics.schema import Budget
+from classics.sweep import order
 from classics.sweep.plan import Planner
 from classics.training.job import Job, distinct
 from classics.weights import defaults
@@ -131,8 +132,11 @@ def plan(source: Source, budget: Budget, sweep: Sequence[Overrides], planner: Pl
         overrides=overrides,
         additions=additions,
     )
-    # Seed by seed, so that an unfinished sweep shows every row; long runs first, so that cores finish together.
-    ordered = sorted(jobs.values(), key=lambda job: (job.stage, job.config.seed, -job.seconds))
+    # Within a turn, seed by seed and long runs first, so that the cores finish together.
+    turns = order.by_claims(experiment.claims, {label: job.seconds for (label, _), job in jobs.items()})
+    ordered = [
+        jobs[key] for key in sorted(jobs, key=lambda key: (jobs[key].stage, turns[key[0]], key[1], -jobs[key].seconds))
+    ]
     return Reproduction(folder, distinct(ordered), own_manifest)
 
 

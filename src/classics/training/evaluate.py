@@ -14,6 +14,7 @@ from classics.machine import hardware
 from classics.tasks.classifier import Classifier
 from classics.tasks.task import Task
 from classics.training.build import Parts
+from classics.training.resumable_test import RemainingTestImages, SavedScores
 
 
 @contextmanager
@@ -38,16 +39,20 @@ def validates(module: LightningModule, data: Images) -> bool:
     return bool(data.validation_size) and is_overridden("validation_step", module)
 
 
-def final_metrics(trainer: Trainer, parts: Parts) -> dict[str, float]:
-    """Score the validation and test sets. A foreign classifier gets our errors beside what its own steps log."""
+def final_metrics(trainer: Trainer, parts: Parts, saved: SavedScores | None = None) -> dict[str, float]:
+    """Score the validation and test sets. A foreign classifier gets our errors beside what its own steps log.
+
+    With `saved`, which must be one of the Trainer's callbacks, the test leaves out the batches that it already has.
+    """
     module, data = parts.module, parts.data
-    scorers = [module] if is_overridden("test_step", module) else []
+    loops = [(trainer.validate, module, data.for_trainer)] if validates(module, data) else []
+    if is_overridden("test_step", module):
+        loops.append((trainer.test, module, RemainingTestImages(data, saved) if saved else data.for_trainer))
     if parts.classifies and parts.has_pairs and not isinstance(module, Task):
-        scorers.append(Classifier(parts.net))
-    loops = [(trainer.validate, module)] if validates(module, data) else []
+        loops.append((trainer.test, Classifier(parts.net), data.for_trainer))
     found: dict[str, float] = {}
-    with hardware.full_fp32():
-        for loop, scorer in [*loops, *((trainer.test, each) for each in scorers)]:
-            loop(scorer, datamodule=data.for_trainer, verbose=False)
+    with hardware.full_fp32(), hardware.naming_the_cure("eval.batch_size", data.evaluation_batch_size):
+        for loop, scorer, datamodule in loops:
+            loop(scorer, datamodule=datamodule, verbose=False)
             found |= {name: value.item() for name, value in trainer.callback_metrics.items()}
     return found

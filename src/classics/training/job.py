@@ -24,6 +24,9 @@ class Job(Schema):
     import_paths: list[str]
     seconds: float  # estimated, on one GPU or core
     bytes: float
+    cpu_seconds: float  # if it were moved to a core
+    gpu_bytes: float  # 0 for a run on the CPU
+    gpu_share: float  # of its time, that it keeps a GPU busy
     activations: float  # kept for the backward pass, for each example
     multiply_adds: int
     notes: list[str] = []  # for the user, before it starts
