@@ -2,7 +2,8 @@
 
 runtime.c         stands in for the CUDA runtime and NVML. Its memory is the host's
 pretend_cuda.py   checks each operation as CUDA would, computes it on the CPU, and counts operations and waits
-sitecustomize.py  puts that into every process, so that workers and ranks have it too
+pretend_graphs.py records and replays those operations, in place of CUDA graphs
+sitecustomize.py  puts both into every process, so that workers and ranks have it too
 in_process.py     runs many commands in one process, which saves loading torch for each
 
 It shows nothing about speed, real kernels, cuDNN, NCCL or Triton, and cannot run under `torch.inference_mode`.
@@ -56,6 +57,11 @@ def run_commands(commands, folder, **gpu):
     )
     assert done.returncode == 0, done.stdout + done.stderr
     return json.loads((folder / "outcomes.json").read_text())
+
+
+def assert_all_ran(outcomes):
+    failed = {name: each for name, each in outcomes.items() if each["code"] != 0 or not each["launches"]}
+    assert not failed, "\n".join(f"{name}: {each['code']}\n{each['output'][-2000:]}" for name, each in failed.items())
 
 
 @cache

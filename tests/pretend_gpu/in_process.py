@@ -1,7 +1,10 @@
 """Runs the commands in its argument, a JSON object by name, with all their runs in this process.
 
 Each writes into a folder of its name, and `@NAME` stands for an earlier one's run. outcomes.json gets each one's exit
-code and output, and its counts of device operations and of waits for the device.
+code and output, and its counts of device operations, of replays and of waits for the device.
+
+A command may also be a pair: Python code, and the command. The code gets `patch(target, value)`, which lasts for that
+command.
 """
 
 import io
@@ -10,8 +13,9 @@ import re
 import sys
 import time
 import traceback
-from contextlib import redirect_stderr, redirect_stdout
+from contextlib import ExitStack, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest import mock
 
 import torch  # noqa: F401  (this installs pretend_cuda)
 
@@ -45,7 +49,9 @@ def outcome(name, command):
     pretend_cuda.launches.clear()
     pretend_cuda.waits.clear()
     text, start = io.StringIO(), time.process_time()
-    with redirect_stdout(text), redirect_stderr(text):
+    setup, command = ("", command) if isinstance(command, str) else command
+    with redirect_stdout(text), redirect_stderr(text), ExitStack() as patches:
+        exec(setup, {"patch": lambda target, value: patches.enter_context(mock.patch(target, value))})
         try:
             words = re.sub(r"@([\w-]+)", lambda match: str(next(Path(match[1]).glob("*/result.json")).parent), command)
             code = run(words.split() + ([] if " out=" in command else [f"out={name}"]))
@@ -55,6 +61,7 @@ def outcome(name, command):
         "code": code,
         "output": text.getvalue() + "".join(path.read_text() for path in Path(name).glob("*/log.txt")),
         "launches": pretend_cuda.launches.total(),
+        "replays": pretend_cuda.launches["graph"],
         "waits": dict(pretend_cuda.waits),
         "seconds": time.process_time() - start,
     }

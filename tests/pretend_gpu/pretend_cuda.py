@@ -11,6 +11,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 aten = torch.ops.aten
 launches, waits, copies = Counter(), Counter(), Counter()  # by operation; by line of the product; likewise
+recording = None  # the graph that is being recorded
 NATIVE = {"empty", "empty_like", "empty_strided", "new_empty", "new_empty_strided", "set_", "resize_", "record_stream"}
 NATIVE |= {"_unsafe_view", "is_pinned", "_pin_memory", "is_same_size", "_has_compatible_shallow_copy_type"}
 WAITS = {"_local_scalar_dense", "nonzero", "equal", "_unique2", "masked_select", "_linalg_check_errors"}
@@ -121,6 +122,11 @@ def draw(function, name, args, kwargs, device):
     return result
 
 
+def on_cpu(function, name, args, kwargs, device):
+    is_random = torch.Tag.nondeterministic_seeded in function.tags
+    return draw(function, name, args, kwargs, device) if is_random else compute(function, name, args, kwargs)
+
+
 def execute(function, name, args, kwargs, device):
     """Run an operation on the memory of its cuda tensors, and return its results on `device`."""
     originals = {}
@@ -139,19 +145,23 @@ def execute(function, name, args, kwargs, device):
     args, kwargs = map_tensors(alias, (args, kwargs))
     if kwargs.get("device"):
         kwargs["device"] = torch.device("cpu")
-    is_random = torch.Tag.nondeterministic_seeded in function.tags
-    result = draw(function, name, args, kwargs, device) if is_random else compute(function, name, args, kwargs)
-    return map_tensors(back, result)
+    return map_tensors(back, on_cpu(function, name, args, kwargs, device))
+
+
+def wait(name):
+    if recording or torch.cuda.get_sync_debug_mode() == 2:
+        raise RuntimeError(f"{name} at {site()} is a synchronizing CUDA operation, which is not permitted here")
+    waits[site()] += 1
 
 
 def count(name, args, kwargs, device):
     ends = {args[0].device.type, (args[1].device if name == "copy_" else device).type} if name in COPIES else ()
     if len(ends) == 2:
         copies[site()] += 1
-        if not (kwargs.get("non_blocking") or args[2:] == (True,)):
-            waits[site()] += 1
-    elif name in WAITS:
-        waits[site()] += 1
+        if recording or not (kwargs.get("non_blocking") or args[2:] == (True,)):
+            wait(name)
+    elif name in WAITS or (name == "index" and any(each.dtype == torch.bool for each in tensors_in(args[1]))):
+        wait(name)
     else:
         launches[name] += 1
 
@@ -177,11 +187,13 @@ class Gpu(TorchDispatchMode):
         if generator is not None and generator.device.type != (target or torch.device("cpu")).type:
             raise RuntimeError(f"Expected a '{target}' generator but found '{generator.device}'")
         is_view = function.is_view or torch.Tag.inplace_view in function.tags
+        if name == "lift_fresh" and source:  # torch.tensor(..., device="cuda") has copied from the host
+            wait(name)
         if not (source or (asked and asked.type == "cuda")) or name in NATIVE or is_view:
             return function(*args, **kwargs)
         check(function, name, args, tensors, source or target)
         count(name, args, kwargs, target)
-        return execute(function, name, args, kwargs, target)
+        return (recording.record if recording else execute)(function, name, args, kwargs, target)
 
 
 def report():

@@ -15,6 +15,7 @@ class AfterTorch:
         def load_and_install(module):
             load(module)
             import_module("pretend_cuda").install()
+            import_module("pretend_graphs").install()
 
         spec.loader.exec_module = load_and_install
         return spec

@@ -112,12 +112,25 @@ def test_crops_and_diffusion_run_on_a_gpu(inline):
 
 
 @pytest.mark.gpu
-def test_cuda_graphs_make_the_eager_updates(cli):
-    command = ["train", "budget=smoke", "model.depth=8", "machine.precision=fp32"]
-    cli(*command, "out=eager")
-    cli(*command, "machine.compile=true", "out=graphs")
-    eager, graphs = (saved(only_run(out))["state_dict"] for out in ("eager", "graphs"))
-    torch.testing.assert_close(graphs, eager, rtol=0.02, atol=5e-3)  # convolutions use TF32
+@pytest.mark.parametrize(
+    "words",
+    [
+        "model.depth=8 augment.pad=1 augment.mirror=true",
+        "model.depth=8 task.clip=1 machine.precision=fp16",
+        "model=vit model.size=nano model.dropout=0.2 task.mixup=0.2 task.average=0.9",
+        "recipe=ddpm_cifar eval.timesteps=0 machine.precision=auto",
+        "recipe=vae_mnist steps=80",
+    ],
+)
+def test_cuda_graphs_make_the_eager_updates(inline, words):
+    command = ["train", "budget=smoke", "steps=8", "machine.precision=fp32", *words.split()]
+    inline(*command, "out=eager")
+    inline(*command, "machine.compile=true", "out=graph")
+    assert result(only_run("graph"))["hardware"]["compiled"], (only_run("graph") / "log.txt").read_text()
+    eager, graph = (saved(only_run(out)) for out in ("eager", "graph"))
+    torch.testing.assert_close(graph["state_dict"], eager["state_dict"], rtol=0.02, atol=5e-3)
+    losses = [each["curves"]["history"]["loss"] for each in (graph, eager)]
+    torch.testing.assert_close(*losses, rtol=0.02, atol=0)  # cuDNN's sums have no fixed order
 
 
 @pytest.mark.gpu

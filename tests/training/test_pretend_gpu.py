@@ -7,6 +7,7 @@ import pretend_gpu
 import pytest
 import sklearn.datasets
 import torch
+from pretend_gpu import assert_all_ran
 from support import ROOT, finish, only_run, result, spawn
 
 from classics.training.measure import shipped
@@ -58,11 +59,6 @@ CASES = {
 # The demo's first 20 steps, at its rates: they rise to 0.03 over 60 steps.
 DEMO = "train budget=demo model.depth=56 steps=20 optimizer.lr=0.01 schedule.ramp=1 schedule.drops=[] eval.every=20"
 DEEP = {shortcut: f"{DEMO} data.test_size=8 model.shortcut={shortcut}" for shortcut in ("A", "none")}
-
-
-def assert_all_ran(outcomes):
-    failed = {name: each for name, each in outcomes.items() if each["code"] != 0 or not each["launches"]}
-    assert not failed, "\n".join(f"{name}: {each['code']}\n{each['output'][-2000:]}" for name, each in failed.items())
 
 
 def test_the_cases_hold_every_task_and_measurement():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from torch import Tensor
@@ -12,6 +13,23 @@ class Steps(NamedTuple):
 
     images: Tensor  # (steps, micro-batches, N, pixels)
     indices: Tensor  # (steps, micro-batches, N): which training images those are
+
+
+class Drawn:
+    """A batch as its random draws, from which `cut` makes the images and labels when they are first asked for.
+
+    It can be indexed and unpacked like that pair. So a CUDA graph of the step that uses it holds the cutting too.
+    """
+
+    def __init__(self, draws: Tensor, cut: Callable[[Tensor], tuple[Tensor, Tensor]]) -> None:
+        self.draws, self.cut = draws, cut
+
+    @cached_property
+    def _pair(self) -> tuple[Tensor, Tensor]:
+        return self.cut(self.draws)
+
+    def __getitem__(self, index: int) -> Tensor:
+        return self._pair[index]
 
 
 class TrainingLoader:

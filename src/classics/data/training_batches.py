@@ -16,7 +16,7 @@ from torch import Tensor
 
 from classics.data.io import prepared, streamed
 from classics.data.io.photos import Photos
-from classics.data.loaders import Steps
+from classics.data.loaders import Drawn, Steps
 from classics.data.split import EPOCH, PIXELS, Split
 from classics.data.transforms.augment import crop_and_mirror
 
@@ -41,7 +41,22 @@ class TrainingBatches:
         """Yield this rank's images and labels, one micro-batch at a time."""
         if self.data.augment.crop:
             return self._decoded()
-        return self._binary() if self.data.augment.pixels == "binary" else self._shifted()
+        if self.data.augment.pixels == "binary":
+            return self._binary()
+        return (batch.cut(batch.draws) for batch in self.drawn())
+
+    def drawn(self) -> Iterator[Drawn]:
+        """Yield this rank's micro-batches of resident images, still to be gathered, shifted and mirrored."""
+        images, labels = on_device(self.data.resident, self.device)
+        normalise = self.data.normalisation.to(self.device)
+
+        def cut(draws: Tensor) -> Batch:
+            index, top, left, mirrored = draws.unbind(1)
+            batch = normalise(images.index_select(0, index))
+            return crop_and_mirror(batch, self.data.augment.pad, top, left, mirrored), labels[index]
+
+        for _, _, draws in self._parts(self.device):
+            yield Drawn(draws, cut)
 
     def several_steps(self, at_once: int) -> Iterator[Steps]:
         """Yield this rank's flat images, without augmentation, for up to `at_once` steps at a time."""
@@ -54,14 +69,6 @@ class TrainingBatches:
             train = prepared.smaller_jpegs(train, max(data.augment.scale or [PREPARED_SIDE]))
         settings = data.image_shape[1], data.augment, data.colours, data.normalisation, data.seed, self.device
         yield from streamed.train_batches(train, self._parts(CPU), *settings)
-
-    def _shifted(self) -> Iterator[Batch]:
-        images, labels = on_device(self.data.resident, self.device)
-        normalise = self.data.normalisation.to(self.device)
-        for _, _, part in self._parts(self.device):
-            index, top, left, mirrored = part.unbind(1)
-            batch = normalise(images.index_select(0, index))
-            yield crop_and_mirror(batch, self.data.augment.pad, top, left, mirrored), labels[index]
 
     def _binary(self) -> Iterator[Batch]:
         for images, indices, labels in self._flat(1):

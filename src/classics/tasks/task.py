@@ -66,6 +66,7 @@ class Task(LightningModule):
         self.averaged: nn.Module | None = copy.deepcopy(self.net).requires_grad_(False) if average else None
         self.logs_to_loggers = True  # our runner sends its loggers smoothed curves instead
         self.logs_steps = True  # `self.log` takes half a millisecond, which our runner saves if no callback could look
+        self.recorded_average_weight: Tensor | None = None  # set while a CUDA graph is recorded, which fixes numbers
         self._scores: defaultdict[int, Scores] = defaultdict(Scores)  # by data loader
 
     # Training
@@ -107,11 +108,18 @@ class Task(LightningModule):
         self.update_average(step)
 
     def update_average(self, step: int) -> None:
-        """Move the EMA toward the weights. Its decay starts low, or a short run would keep its initial weights."""
+        """Move the EMA toward the weights."""
         if self.averaged is not None and self.average:
             pairs = zip(self.averaged.state_dict().values(), self.net.state_dict().values(), strict=True)
             old, new = zip(*(pair for pair in pairs if pair[0].is_floating_point()), strict=True)
-            torch._foreach_lerp_(old, new, 1 - min(self.average, step / (step + 9)))
+            if self.recorded_average_weight is None:
+                torch._foreach_lerp_(old, new, self.average_weight(step))
+            else:
+                torch._foreach_lerp_(old, new, [self.recorded_average_weight] * len(old))
+
+    def average_weight(self, step: int) -> float:
+        """Return 1 minus the EMA's decay. The decay starts low, or a short run would keep its initial weights."""
+        return 1 - min(self.average or 0, step / (step + 9))
 
     # Validation and testing
 

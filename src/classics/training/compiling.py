@@ -1,9 +1,10 @@
-"""Decides whether a run's training step is compiled, and compiles it."""
+"""Decides whether a run's training step is compiled, and compiles it. On a GPU, that means a CUDA graph."""
 
 from functools import cache
 from typing import Any
 
 import torch
+from lightning import Callback
 
 from classics import fastpath
 from classics.config.schema import Config
@@ -11,6 +12,7 @@ from classics.fastpath.folded_batch_norm import is_conv_with_batch_norm
 from classics.machine import hardware, system
 from classics.models.registry import is_ours
 from classics.training.build import Parts
+from classics.training.cuda_graph import GraphedSteps, obstacle, say_eager
 from classics.training.job import Job
 
 # Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
@@ -30,6 +32,14 @@ def should_compile(job: Job, parts: Parts) -> bool:
     return repays and fastpath.enabled and not config.debug and system.has_compiler() and _compiler_works()
 
 
+def graphed_steps(config: Config, parts: Parts, callbacks: list[Callback]) -> GraphedSteps | None:
+    """Return the callback that replays the step on a GPU, or log why there is none. `callbacks` are the user's."""
+    if reason := obstacle(config, parts, callbacks):
+        say_eager(reason)
+        return None
+    return GraphedSteps(parts.data)
+
+
 def compile_step(config: Config, parts: Parts) -> None:
     module: Any = parts.module
     if _can_fuse(config, parts):
@@ -37,9 +47,7 @@ def compile_step(config: Config, parts: Parts) -> None:
 
         module.fused_forward = fastpath.attempt(lambda: fused_forward(parts.net))
     else:
-        # Small nets are bound by kernel launches on a GPU, so there the step replays as CUDA graphs.
-        mode = "reduce-overhead" if hardware.accelerator(config.machine) == "cuda" else None
-        module.objective = torch.compile(module.objective, mode=mode, dynamic=False)
+        module.objective = torch.compile(module.objective, dynamic=False)
 
 
 @cache

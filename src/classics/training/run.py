@@ -91,7 +91,8 @@ class _Run:
         self.throughput, self.precisions = Throughput(), Precisions(config.machine.precision)
         self.is_compiled = bool(config.steps) and compiling.should_compile(job, self.parts)
         self.in_both = [SeedByStep(config.seed, config.steps), OwnSignals(stop), SharedStatistics()]
-        self.in_both += [Progress(job, data.sizes[1]), *users_callbacks(config)]
+        self.users_callbacks = users_callbacks(config)
+        self.in_both += [Progress(job, data.sizes[1]), *self.users_callbacks]
 
     def complete(self) -> None:
         config, data, net, module = self.config, self.parts.data, self.parts.net, self.parts.module
@@ -146,13 +147,18 @@ class _Run:
 
     def _fit(self) -> None:
         config, data, module = self.config, self.parts.data, self.parts.module
-        if self.is_compiled:
+        graphed, is_on_gpu = None, hardware.accelerator(config.machine) == "cuda"
+        if self.is_compiled and is_on_gpu:
+            graphed = compiling.graphed_steps(config, self.parts, self.users_callbacks)
+        elif self.is_compiled:
             compiling.compile_step(config, self.parts)
         is_ours = isinstance(module, Task) and not isinstance(data, ForeignData)
         data.steps_per_call = getattr(module, "steps_per_call", None) if is_ours else None
         callbacks: list[Callback] = [ResumeWithoutLoops(), self.precisions, self.throughput, self.curves]
         if is_ours:
             callbacks.append(CurveOnTestImages(data, config.machine.precision, self.curves, self.throughput))
+        if graphed:
+            callbacks.append(graphed)
         path = self.job.folder / records.CHECKPOINT
         last = LastCheckpoint(path, config.machine.checkpoint_seconds, self.stop, self.curves)
         accumulate = config.accumulate if module.automatic_optimization else 1
@@ -166,6 +172,8 @@ class _Run:
         is_fp32 = hardware.precision(config.machine.precision, trainer.strategy.root_device.type) == "fp32"
         with hardware.full_fp32() if is_fp32 else nullcontext():
             trainer.fit(module, datamodule=data.for_trainer, ckpt_path=path if path.exists() else None)
+        if is_on_gpu:
+            self.is_compiled = graphed is not None and graphed.has_replayed
 
     def _trainer(self, precision: Any, callbacks: list[Callback], **flags: Any) -> Trainer:
         """Make a Trainer. Our loaders share out their examples, and a foreign one is left to Lightning's sampler."""

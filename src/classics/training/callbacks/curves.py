@@ -50,7 +50,7 @@ class Curves(AfterStep):
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, index: int
     ) -> None:
         for name, mean in _means(outputs, trainer.accumulate_grad_batches).items():
-            self._waiting.setdefault(name, []).append(mean.flatten().clone())  # a CUDA graph reuses its outputs
+            self._waiting.setdefault(name, []).append(mean.flatten().clone())  # a module may reuse its outputs
         super().on_train_batch_end(trainer, module, outputs, batch, index)
 
     def after_step(self, trainer: Trainer, module: LightningModule, before: int, step: int) -> None:
