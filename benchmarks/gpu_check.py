@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import asdict
@@ -13,13 +14,17 @@ from pathlib import Path
 
 import torch
 from features import RESNET_20, training
-from timing import peer, timed
+from timing import OUT, peer, timed
 
 from classics.data.cifar10 import CIFAR10
 from classics.machine.system import cores
 
 LIMIT_SECONDS = 460
-GOALS = {"seconds_for_64k_steps": 120, "over_stock": 4, "over_tuned": 2, "sweep_over_stock": 8}
+GOALS = {"seconds_for_64k_steps": 100, "over_stock": 4, "over_tuned": 2, "sweep_over_stock": 8}
+GOALS |= {"minutes_for_ten_nets": 20}
+PAPER_EXAMPLES = 64_000 * 128
+# At the paper's rate, plain-110 may diverge.
+TEN_NETS = "recipe=resnet_cifar model.depth=20,32,44,56,110 model.shortcut=none,A optimizer.lr=0.001"
 
 
 def gpu_tests() -> dict:
@@ -34,30 +39,46 @@ def stages(steps: int, runs: int) -> dict[str, Callable[[], dict]]:
         arguments = {"family": "resnet20", "steps": steps, "batch_size": 128, "workers": min(8, cores())}
         return asdict(timed(peer("train", variant, job="train", **arguments)))
 
-    def ours(steps: int, more: str = "") -> dict:
-        return asdict(timed(training(f"{RESNET_20} {more}", steps, 128)))
+    def ours(steps: int, overrides: str, graphed: bool = True) -> dict:
+        """Time a sweep. One that was to replay CUDA graphs and did not is an error, with the reason from its log."""
+        graphed = graphed and torch.cuda.is_available()
+        with tempfile.TemporaryDirectory() as out:
+            command = training(f"{overrides} machine.compile={str(graphed).lower()}", steps, 128)
+            timing = timed([word.replace(OUT, out) for word in command])
+            results = {path.parent: json.loads(path.read_text()) for path in Path(out).glob("*/result.json")}
+            for folder, result in results.items():
+                if graphed and not result["hardware"]["compiled"]:
+                    raise RuntimeError(f"{folder.name} ran eagerly: {(folder / 'log.txt').read_text()[-1000:]}")
+        rates = [result["examples_per_second"] for result in results.values()]
+        return asdict(timing) | {"examples_per_second": sum(rates), "slowest_run": min(rates)}
 
     return {
         "stock": lambda: baseline("stock"),
         "tuned": lambda: baseline("tuned"),
-        "eager": lambda: ours(steps),
+        "eager": lambda: ours(steps, RESNET_20, graphed=False),
+        "compiled": lambda: ours(5 * steps, RESNET_20),
         "tests": gpu_tests,
-        "compiled": lambda: ours(5 * steps, "machine.compile=true"),
-        "sweep": lambda: ours(3 * steps, f"machine.compile=true seed=range({runs}) jobs={runs}"),
+        "ten_nets": lambda: ours(steps, f"{TEN_NETS} jobs={10 if torch.cuda.is_available() else runs}"),
+        "sweep": lambda: ours(3 * steps, f"{RESNET_20} seed=range({runs}) jobs={runs}"),
     }
 
 
 def reached(measured: dict[str, dict]) -> dict[str, float]:
-    """The sweep's rate is the sum over its concurrent runs. The time for 64k steps is extrapolated."""
+    """Return the figures that have goals. Both times are extrapolated, and leave out start-up and tests.
+
+    The sweep's rate is the sum over its concurrent runs. The ten nets run at once, so the slowest sets their time.
+    """
     rate = {name: stage["examples_per_second"] for name, stage in measured.items() if "examples_per_second" in stage}
     if not {"stock", "tuned", "eager"} <= rate.keys():
         return {}
     best = max(rate["eager"], rate.get("compiled", 0))
     figures = {
-        "seconds_for_64k_steps": 64_000 * 128 / best,
+        "seconds_for_64k_steps": PAPER_EXAMPLES / best,
         "over_stock": best / rate["stock"],
         "over_tuned": best / rate["tuned"],
     }
+    if "ten_nets" in rate:
+        figures["minutes_for_ten_nets"] = PAPER_EXAMPLES / measured["ten_nets"]["slowest_run"] / 60
     return figures | ({"sweep_over_stock": rate["sweep"] / rate["stock"]} if "sweep" in rate else {})
 
 
