@@ -26,11 +26,11 @@ def open_logger(job: Job) -> Logger | None:
     if job.config.wandb:
         from classics.training.wandb_run import WandbRun
 
-        return WandbRun(job, _hyperparameters(job))
+        return WandbRun(job, hyperparameters(job.config, job.label))
     if not job.config.logger:
         return None
     logger = _from_target(job.config, str(job.folder))
-    logger.log_hyperparams(_hyperparameters(job))
+    logger.log_hyperparams(records.flatten(hyperparameters(job.config, job.label)))
     return logger
 
 
@@ -60,7 +60,7 @@ def _from_target(config: Config, folder: str) -> Logger:
     return logger
 
 
-def _hyperparameters(job: Job) -> dict[str, Any]:
-    config = job.config
-    flat = records.flatten(config.model_dump(mode="json", exclude={"departures", "origin", "logger"}))
-    return flat | {"row": config.origin.row or job.label, "experiment": config.origin.experiment}
+def hyperparameters(config: Config, label: str) -> dict[str, Any]:
+    """Return the config that a logger gets. It is nested, since W&B's panels read `model.depth` as a path."""
+    nested = config.model_dump(mode="json", exclude={"departures", "origin", "logger"})
+    return nested | {"row": config.origin.row or label, "experiment": config.origin.experiment}
