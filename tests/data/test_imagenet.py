@@ -1,12 +1,15 @@
 import io
+import shutil
 import tarfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.io import savemat
-from support import COLOURS, photo
+from support import COLOURS, only_run, photo, result
 
+from classics.data import synsets
+from classics.data.folder import Folder
 from classics.data.imagenet import ImageNet
 from classics.errors import UserError
 
@@ -97,3 +100,23 @@ def test_the_real_classes_get_their_names(real_data):
         "toilet tissue",
         (200, 200),
     )
+
+
+@pytest.mark.parametrize(("kind", "root"), [(ImageNet, "subset"), (Folder, "subset"), (Folder, "subset/val")])
+def test_a_subset_of_the_classes_takes_the_numbers_of_imagenet_weights(kind, root):
+    numbers = {"n01440764": 0, "n02102040": 217, "n03028079": 497}  # three of Imagenette's
+    for seed, name in enumerate(numbers):
+        photo(f"subset/train/{name}/a.JPEG", seed=seed)
+        photo(f"subset/val/{name}/b.JPEG", seed=seed + 3)
+    data = kind(root, holdout=1)
+    data.take_classes(synsets.imagenet_names())
+    assert sorted(data.test.labels) == list(numbers.values()) and data.classes[217] == "English springer"
+    assert data.whole.train.labels.tolist() == ([] if root.endswith("val") else list(numbers.values()))
+    assert "among all 1,000" in data.whole.notes[-1] and not data.is_official()
+
+
+def test_published_weights_are_tested_on_a_subset_of_the_classes(inline, published, real_data):
+    for folder in sorted(real_data("imagenet-sample").glob("val/*"))[5::40]:
+        shutil.copytree(folder, Path("subset/val", folder.name))
+    inline("evaluate", f"weights={published('timm/resnet18.a1_in1k')}", "data.root=subset")
+    assert result(only_run())["metrics"]["test/top5_error"] <= 20

@@ -132,3 +132,21 @@ def test_other_frames_are_not_official_and_a_damaged_file_is_named(tmp_path):
     (tmp_path / "frey_rawface.mat").write_text("<html>")
     with pytest.raises(UserError, match=r"frey_rawface\.mat is damaged"):
         Frey(tmp_path).read()
+
+
+@pytest.mark.parametrize(
+    "place",
+    ["MNIST/raw/{dotted}", "MNIST/raw/{dotted}.gz", "MNIST/{name}/{dotted}", "{name}/{name}", "{dotted}", "{name}.gz"],
+)
+def test_mnist_is_found_under_the_names_that_archive_tools_give_it(tmp_path, place):
+    images, labels = PIXELS[:, :784].reshape(10, 28, 28), np.arange(10, dtype=np.uint8)
+    for remote, array in zip(mnist.FILES, [images, labels] * 2, strict=True):
+        name = remote.name.removesuffix(".gz")
+        path = tmp_path / "copy" / place.format(name=name, dotted=name.replace("-idx", ".idx"))
+        content = struct.pack(f">{1 + array.ndim}I", 0x800 + array.ndim, *array.shape) + array.tobytes()
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(gzip.compress(content) if path.suffix == ".gz" else content)
+    before = sorted(tmp_path.rglob("*"))
+    data = MNIST(tmp_path / "copy", mirrors=[])
+    assert np.array_equal(data.test.images[:, 0], images) and not data.is_official()
+    assert sorted(tmp_path.rglob("*")) == before

@@ -20,6 +20,7 @@ from lightning import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor
 
+from classics.data import synsets
 from classics.data.io import prepared, streamed
 from classics.data.io.download import Remote, fetch
 from classics.data.io.listing import holds_classes
@@ -81,6 +82,8 @@ class Images(LightningDataModule):
         super().__init__()
         self.root, self.has_own_root = Path(root).expanduser() if root else data_folder(), bool(root)
         self.mirrors = self.default_mirrors if mirrors is None else mirrors
+        self.own_mirrors = mirrors
+        self.has_extras = False  # whether a measurement has asked for a file of its own, with `place_of_extra`
         self.train_size, self.val_size, self.test_size = train_size, val_size, test_size
         self.holdout, self.prepared = holdout, prepared
         self.seed, self.steps, self.batch_size, self.micro_batch = seed, steps, batch_size, micro_batch
@@ -108,6 +111,18 @@ class Images(LightningDataModule):
             )
         return fetch(remote, folder, self.mirrors)
 
+    def place_of_extra(self, remote: Remote, mirrors: Sequence[str]) -> tuple[Path, Sequence[str]]:
+        """Return the folder and the mirrors for a file that a measurement needs, such as a net's weights.
+
+        A copy in `root` or in the usual data folder is used. A download goes into `root`, unless that holds
+        photos or is read-only. The user's mirrors replace the file's own `mirrors`.
+        """
+        self.has_extras = True
+        is_closed = isinstance(self.whole.test, Photos) or (self.root.exists() and not os.access(self.root, os.W_OK))
+        copies = (folder for folder in (self.root, data_folder()) if (folder / remote.name).exists())
+        folder = next(copies, data_folder() if is_closed else self.root)
+        return folder, mirrors if self.own_mirrors is None else self.own_mirrors
+
     def is_official(self) -> bool:
         """Whether the content is the publisher's."""
         return False
@@ -115,7 +130,7 @@ class Images(LightningDataModule):
     def idle_arguments(self) -> dict[str, str]:
         """Return the arguments that have no effect on this set, each with the reason."""
         idle = {"holdout": "this set has a test split of its own"}
-        if not self.default_mirrors:
+        if not (self.default_mirrors or self.has_extras):
             idle["mirrors"] = "this set is not downloaded"
         if not (self.augment.crop and isinstance(self.whole.train, Photos)):
             idle["prepared"] = "only photos that are cropped for training have a prepared copy"
@@ -133,11 +148,24 @@ class Images(LightningDataModule):
         return self.whole.classes
 
     def take_classes(self, classes: tuple[str, ...]) -> None:
-        """Number the test labels as trained weights do, if they know every class that has a test image."""
+        """Number the labels as trained weights do, if they know every class that has a test image.
+
+        Weights for ImageNet also know its classes by their WordNet ids, so any subset of those can be tested.
+        """
         whole, numbers = self.whole, {name: number for number, name in enumerate(classes)}
-        labels = np.array([numbers.get(name, -1) for name in whole.classes])[whole.test.labels]
-        if classes != whole.classes and isinstance(whole.test, Photos) and (labels >= 0).all():
-            self.whole = replace(whole, train=whole.test[:0], test=replace(whole.test, labels=labels), classes=classes)
+        if classes == whole.classes or not isinstance(whole.test, Photos):
+            return
+        is_subset = set(whole.classes) <= set(synsets.IDS) and classes == synsets.imagenet_names()
+        renumbered = np.array(
+            [synsets.IDS.index(name) if is_subset else numbers.get(name, -1) for name in whole.classes]
+        )
+        test = replace(whole.test, labels=renumbered[whole.test.labels])
+        if is_subset:
+            train = replace(whole.train, labels=renumbered[whole.train.labels])
+            note = f"These are {len(whole.classes)} of ImageNet's classes, and the net chooses among all 1,000."
+            self.whole = replace(whole, train=train, test=test, classes=classes, notes=[*whole.notes, note])
+        elif (test.labels >= 0).all():
+            self.whole = replace(whole, train=whole.test[:0], test=test, classes=classes)
 
     @property
     def digest(self) -> dict[str, str]:

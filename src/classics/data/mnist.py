@@ -1,7 +1,9 @@
 """MNIST (LeCun, Cortes and Burges), in the folder layout that torchvision uses."""
 
 import gzip
+import os
 import struct
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -29,23 +31,40 @@ class MNIST(Images):
     default_mirrors = MIRRORS
 
     def read(self) -> Contents:
-        paths = [self._unpacked(remote) for remote in FILES]
+        paths = [self._file(remote) for remote in FILES]
         return Contents(_read_split(*paths[:2]), _read_split(*paths[2:]), CLASSES)
 
     def is_official(self) -> bool:
         archives = {remote: self.root / "MNIST/raw" / remote.name for remote in FILES}
         return self.digest == DIGEST or all(
-            remote.matches(path) and gzip.decompress(path.read_bytes()) == path.with_suffix("").read_bytes()
-            for remote, path in archives.items()
+            remote.matches(path) and _content(path) == _content(self._file(remote)) for remote, path in archives.items()
         )
 
-    def _unpacked(self, remote: Remote) -> Path:
+    def _file(self, remote: Remote) -> Path:
+        """Return one of the four files: a copy that is here under any usual name, or else a download, unpacked."""
         path = self.root / "MNIST/raw" / remote.name.removesuffix(".gz")
-        if not path.exists():
-            archive = self.download(remote, "MNIST/raw")
-            with replacing(path) as file:
-                file.write(gzip.decompress(archive.read_bytes()))
+        # Archive tools restore the name that is stored in the .gz, which has a dot. Some also make a folder for it.
+        names = (path.name, path.name.replace("-idx", ".idx"))
+        forms = [*names, *(f"{outer}/{inner}" for outer in names for inner in names), *(f"{name}.gz" for name in names)]
+        folders = [path.parent, self.root / "MNIST", *([self.root] if self.has_own_root else [])]
+        copies = (folder / form for folder in folders for form in forms)
+        found = next((copy for copy in copies if copy.is_file()), None)
+        if found and found != path.with_name(remote.name):
+            return found
+        archive = self.download(remote, "MNIST/raw")
+        if path.exists() or not os.access(path.parent, os.W_OK):
+            return archive
+        with replacing(path) as file:
+            file.write(_content(archive))
         return path
+
+
+def _content(path: Path) -> bytes:
+    content = path.read_bytes()
+    try:
+        return gzip.decompress(content) if path.suffix == ".gz" else content
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise damaged(path, error) from error
 
 
 def _read_split(images_path: Path, labels_path: Path) -> Split:
@@ -56,7 +75,7 @@ def _read_split(images_path: Path, labels_path: Path) -> Split:
 
 
 def _read_idx(path: Path, dimensions: int) -> np.ndarray:
-    content = bytearray(path.read_bytes())
+    content = bytearray(_content(path))
     try:
         magic, *shape = struct.unpack_from(f">{1 + dimensions}I", content)
         if magic != 0x800 + dimensions:

@@ -101,8 +101,8 @@ def check(config: Config, net: Any, data: Images, classifies: bool) -> None:
             raise UserError(f"measure=[{each.name}] needs one of our data sets.")
         if each.needs.runs_sampler:
             net.process.stops(config.eval.steps)
-        if each.needs.prepare:
-            each.needs.prepare()
+        if prepare := each.needs.prepare:
+            prepare(**({"data": data} if "data" in inspect.signature(prepare).parameters else {}))
     if config.eval.photo:
         open_file(Path(config.eval.photo).expanduser()).check()
 

@@ -26,15 +26,21 @@ INCEPTION = Remote(
 MIRRORS = ("https://github.com/toshas/torch-fidelity/releases/download/v0.2.0",)
 
 
-def inception_weights() -> Path:
+def inception_weights(folder: Path, *mirrors: str) -> Path:
     """Download the Inception weights if need be. Only the file with this hash gives numbers that are FID."""
-    return fetch(INCEPTION, data_folder(), MIRRORS)
+    return fetch(INCEPTION, folder, mirrors)
+
+
+def _weights_for(data: Images | None = None) -> Path:
+    """Return the Inception weights from where `data.root` and `data.mirrors` say, or else from the usual places."""
+    folder, mirrors = data.place_of_extra(INCEPTION, MIRRORS) if data else (data_folder(), MIRRORS)
+    return inception_weights(folder, *mirrors)
 
 
 @needs_ddpm(
     images=PAPER_SAMPLES,
     runs_sampler=True,
-    prepare=lambda: inception_weights(),
+    prepare=_weights_for,
     labels={
         "fid": "FID",
         "inception_score": "Inception score",
@@ -49,7 +55,7 @@ def quality(
     Under any protocol but the paper's, the names end in `_not_comparable`, so that no claim is matched against them.
     """
     device = next(net.parameters()).device
-    extractor = inception(inception_weights()).to(device)
+    extractor = inception(_weights_for(data)).to(device)
     real = torch.from_numpy(data.resident.images)
 
     def features(pixels: Tensor) -> tuple[Tensor, Tensor]:
