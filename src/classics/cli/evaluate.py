@@ -76,4 +76,7 @@ def _label(config: Config, trained: Trained) -> str:
     if config.sources[1:]:
         return f"evaluate {len(config.sources)} nets"
     own_name = trained.file.parent.name if trained.file.name == records.WEIGHTS else trained.file.stem
-    return f"evaluate {Path(trained.published_as).name if trained.published_as else own_name}"
+    if not trained.published_as:
+        return f"evaluate {own_name}"
+    repository, at, revision = trained.published_as.partition("@")
+    return f"evaluate {Path(repository).name}{at}{revision.replace('/', '-')}"

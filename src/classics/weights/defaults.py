@@ -13,6 +13,8 @@ from classics.weights.trust import merged, model_of
 def adopt(config: Config, given: Overrides, trained: Trained) -> None:
     """Fill in `config` from the weights, except where the user has `given` a key."""
     config.model = model_of(trained, _asked(config, given))
+    if not config.trains:
+        trained = trained.for_test(config.image_size, config.eval)
     _, height, width = trained.image_shape
     _bring(config, height if height == width else None, trained.views)
 

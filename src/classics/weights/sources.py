@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from classics.errors import UserError, one_line
+from classics.files import read_json
 from classics.weights import run_weights
 from classics.weights.classifiers import from_timm, from_transformers
 from classics.weights.diffusers_unet import from_diffusers
@@ -24,14 +25,16 @@ def open_source(source: str | None) -> Trained:
 
 
 def _from_hub(repository: Repository) -> Trained:
-    config = repository.json("config.json")
+    file = repository.file("config.json", "unet/config.json")
+    config = read_json(file, finite=False)
+    is_pipeline = file.parent.name == "unet" and file.parent != repository.folder
     try:
         if "pretrained_cfg" in config:
             return from_timm(repository, config)
         if "model_type" in config:
             return from_transformers(repository, config)
         if config.get("_class_name") == "UNet2DModel":
-            return from_diffusers(repository, config)
+            return from_diffusers(repository, config, "unet/" if is_pipeline else "")
     except UserError:
         raise
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, RuntimeError) as error:

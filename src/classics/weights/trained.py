@@ -1,7 +1,7 @@
 """What any source of weights provides."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import numpy as np
 from torch import Tensor
 
 from classics import records
+from classics.data.settings import Views
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,17 @@ class Trained:
     views: dict[str, Any] = field(default_factory=dict)  # its test protocol, if it has one
     published_as: str | None = None
     seen: np.ndarray | None = None  # the marks of the photos that it was trained on, if it says
+    shards: tuple[Path, ...] = ()  # the files of the tensors, if `file` is only their index
+    test_protocol: tuple[int, dict[str, Any]] | None = None  # a side and views that its publisher tests at instead
+
+    def for_test(self, side: int | None, asked: Views) -> "Trained":
+        """Return these weights with the size and views that their publisher tests at, unless the user chose others."""
+        if not self.test_protocol or side not in (None, self.test_protocol[0]):
+            return self
+        if asked.scales or asked.crops not in (None, 1):
+            return self
+        side, views = self.test_protocol
+        return replace(self, image_shape=(self.image_shape[0], side, side), views=views)
 
     @property
     def name(self) -> str:
@@ -36,8 +48,12 @@ class Trained:
 
     @cached_property
     def digest(self) -> str:
-        with self.file.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        """The SHA-256 of the file, or of its shards one after the other."""
+        digest = hashlib.sha256()
+        for path in self.shards or [self.file]:
+            with path.open("rb") as file:
+                hashlib.file_digest(file, lambda: digest)
+        return digest.hexdigest()
 
     @property
     def description_digest(self) -> str:
