@@ -1,11 +1,13 @@
 """Reading and writing the small files that describe runs and experiments."""
 
+import errno
 import json
 import math
 import os
 import re
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -22,6 +24,33 @@ MAX_YAML_BYTES = 1 << 20
 MAX_YAML_VALUES = 100_000
 MAX_DEPTH = 50
 
+LEASE_SECONDS = 20.0
+RENAME_PAUSES = (0.01, 0.05, 0.2, 0.5, 1.0, 3.0)
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP, 524)  # the last is Linux's ENOTSUPP, from Cray's DVS
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the lock file `path`, after waiting for any other process that holds it.
+
+    NFS and Lustre may have no locks. There the holder keeps renewing a lease, which anyone can take over once it
+    has stood still for LEASE_SECONDS, so a process that died on another node blocks nobody.
+    """
+    from filelock import BaseFileLock, FileLock, SoftFileLease  # slow to import, and many commands lock nothing
+
+    lock: BaseFileLock = FileLock(path, fallback_to_soft=False)
+    try:
+        lock.acquire()
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        lock = SoftFileLease(path.with_name(f"{path.name}.lease"), lease_duration=LEASE_SECONDS)
+        lock.acquire(poll_interval=LEASE_SECONDS / 40)
+    try:
+        yield
+    finally:
+        lock.release()
+
 
 @contextmanager
 def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
@@ -34,10 +63,19 @@ def replacing(path: Path, durable: bool = True) -> Iterator[IO[bytes]]:
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
-        os.replace(partial, path)  # noqa: PTH105
+        _rename(partial, path)
     except BaseException:
         Path(partial).unlink(missing_ok=True)
         raise
+
+
+def _rename(partial: str, path: Path) -> None:
+    """Rename a file over `path`. Windows and its network shares refuse that for as long as a reader has it open."""
+    for pause in RENAME_PAUSES:
+        with suppress(PermissionError):
+            return os.replace(partial, path)  # noqa: PTH105
+        time.sleep(pause)
+    return os.replace(partial, path)  # noqa: PTH105
 
 
 def write_text(path: Path, text: str, durable: bool = True) -> None:

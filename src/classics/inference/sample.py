@@ -8,7 +8,6 @@ from typing import Annotated, Any
 
 import torch
 import torch.multiprocessing as processes
-from filelock import FileLock
 from PIL import Image
 from pydantic import Field, PositiveInt
 
@@ -17,7 +16,7 @@ from classics.analysis.measurement import grid
 from classics.config import source
 from classics.config.schema import Seed
 from classics.errors import UserError
-from classics.files import replacing, write_json
+from classics.files import locked, replacing, write_json
 from classics.inference import sample_files
 from classics.inference.loading import MixedHardware, Use, ready
 from classics.machine import system
@@ -68,7 +67,7 @@ class SamplingJob:
 
     def run(self, advance: Callable[[float], object]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.folder / ".lock"):
+        with locked(self.folder / ".lock"):
             write_json(self.folder / "sampling.json", self.about)
             if self.config.machine.devices == 1:
                 self._sample(0, advance)

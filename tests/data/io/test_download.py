@@ -22,7 +22,8 @@ class Mirror(BaseHTTPRequestHandler):
         kind = self.path.split("/")[1]
         self.server.asked.append(kind)
         body = {"page": b"<html>Moved</html>", "wrong": CONTENT[::-1], "huge": CONTENT * 500}.get(kind, CONTENT)
-        self.send_response(404 if kind == "missing" else 200)
+        is_refused = kind == "picky" and "python-requests" in self.headers["User-Agent"]
+        self.send_response(404 if kind == "missing" else 403 if is_refused else 200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         with suppress(OSError):
@@ -54,6 +55,10 @@ def server(monkeypatch):
 def test_a_bad_mirror_is_passed_over(server, tmp_path, fault):
     assert fetch(REMOTE, tmp_path, server.mirrors(fault, "good")).read_bytes() == CONTENT
     assert server.asked == [fault, "good"]
+
+
+def test_a_mirror_that_refuses_nameless_scripts_serves_us(server, tmp_path):
+    assert fetch(REMOTE, tmp_path, server.mirrors("picky")).read_bytes() == CONTENT
 
 
 def test_a_slow_mirror_is_used_when_there_is_no_better(server, tmp_path):

@@ -9,15 +9,15 @@ from urllib.parse import urlsplit
 
 import requests
 import urllib3
-from filelock import FileLock
 from rich.console import Console
 from rich.progress import DownloadColumn, Progress, TransferSpeedColumn
 
 from classics.errors import UserError
-from classics.files import replacing
+from classics.files import locked, replacing
 
 PATIENCE_SECONDS = 15.0
 MIN_BYTES_PER_SECOND = 250_000
+HEADERS = {"Accept-Encoding": "identity", "User-Agent": "classics"}  # some mirrors refuse that of requests
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def fetch(remote: Remote, folder: Path, mirrors: Sequence[str]) -> Path:
     path = folder / remote.name
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / f".{remote.name}.lock"):
+        with locked(folder / f".{remote.name}.lock"):
             if not path.exists():
                 _try_mirrors(remote, path, mirrors)
                 return path
@@ -99,8 +99,7 @@ def _try_mirrors(remote: Remote, path: Path, mirrors: Sequence[str]) -> None:
 def _download(url: str, remote: Remote, path: Path, min_rate: float) -> None:
     columns = (*Progress.get_default_columns(), DownloadColumn(), TransferSpeedColumn())
     console = Console(stderr=True)
-    headers = {"Accept-Encoding": "identity"}
-    with requests.get(url, headers=headers, stream=True, timeout=PATIENCE_SECONDS) as response:
+    with requests.get(url, headers=HEADERS, stream=True, timeout=PATIENCE_SECONDS) as response:
         if not response.ok:
             raise _WrongFile(f"HTTP {response.status_code}")
         bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)

@@ -3,12 +3,12 @@
 import io
 import tarfile
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, TypeVar
 
 import numpy as np
-from filelock import FileLock
 from PIL import Image
 
 from classics.data.io.listing import cache_folder, listing
@@ -17,7 +17,7 @@ from classics.data.io.threads import chunks, mapped
 from classics.data.split import Examples, Split
 from classics.data.transforms.crops import thumbnail
 from classics.errors import UserError
-from classics.files import replacing
+from classics.files import locked, replacing
 
 SHARD = 2048
 MAX_RESIDENT_BYTES = 5_000_000_000
@@ -38,8 +38,9 @@ def thumbnails(examples: Examples, side: int) -> Split:
         return thumbnail(examples.picture(index), side).numpy()
 
     if isinstance(examples, Photos) and len(examples):
-        paths = _shards(examples, f"{side}.npy", reduce, lambda file, images: np.save(file, np.stack(images)))
-        return Split(np.concatenate([np.load(path) for path in paths]), examples.labels)
+        with suppress(OSError):  # without a cache folder they are made each time
+            paths = _shards(examples, f"{side}.npy", reduce, lambda file, images: np.save(file, np.stack(images)))
+            return Split(np.concatenate([np.load(path) for path in paths]), examples.labels)
     images = next(mapped(reduce, [range(len(examples))]))
     return Split(np.array(images, np.uint8).reshape(-1, 3, side, side), examples.labels)
 
@@ -61,7 +62,12 @@ def smaller_jpegs(photos: Photos, short_side: int) -> Photos:
                 member.size = len(content)
                 archive.addfile(member, io.BytesIO(content))
 
-    first, *_ = _shards(photos, f"{short_side}.tar", shrink, write)
+    try:
+        first, *_ = _shards(photos, f"{short_side}.tar", shrink, write)
+    except OSError as error:
+        raise UserError(
+            f"data.prepared=true could not write its copy ({error}). Move the cache with XDG_CACHE_HOME, or drop it."
+        ) from error
     return replace(photos, listing=listing(first.parent, archives=True), which=np.arange(len(photos)), upright=False)
 
 
@@ -70,7 +76,7 @@ def _shards(
 ) -> Iterator[Path]:
     folder = cache_folder("prepared") / f"{photos.stamp}-{Path(kind).stem}{Path(kind).suffix[1:]}"
     folder.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    with locked(Path(f"{folder}.lock")):
         for indices in with_progress(list(chunks(len(photos), SHARD)), "Preparing a smaller copy"):
             path = folder / f"{indices.start:08}{Path(kind).suffix}"
             if not path.exists():
