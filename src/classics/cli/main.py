@@ -13,7 +13,8 @@ from typing import NoReturn
 
 from classics.errors import UserError, unknown
 from classics.files import CONF
-from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
+from classics.machine import environment
+from classics.machine.imports import load_libraries
 
 # Command: its module, what it does, and examples.
 COMMANDS = {
@@ -174,12 +175,10 @@ def run(words: list[str]) -> int:
 
 
 def main() -> NoReturn:
-    os.environ["PYTHONSAFEPATH"] = "1"  # no process that we start may import from the current folder
-    if sys.argv[1:] and sys.argv[1] in NET_COMMANDS and KEEP_FREED_MEMORY.keys() - os.environ.keys():
-        os.execve(sys.executable, [sys.executable, *sys.orig_argv[1:]], KEEP_FREED_MEMORY | dict(os.environ))
+    environment.settle()
+    environment.restart_if_needed(runs_a_net=any(word in NET_COMMANDS for word in sys.argv[1:2]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
-    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     logging.disable(logging.WARNING)
     sys.exit(run(sys.argv[1:]))

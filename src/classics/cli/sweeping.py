@@ -42,7 +42,7 @@ def launch(sweep: Sweep, what: str, hint: str = "") -> int:
     if not due:
         say(f"{what}: {runs}, finished earlier. {hint}")
     elif sweep.launcher == "submitit_slurm":
-        say(f"{what}: {runs}, {due} submitted to SLURM. {hint}")
+        say(f"{what}: {runs}, submitting {due} to SLURM. {hint}")
     else:
         on_gpu = hardware.accelerator(sweep.jobs[0].config.machine) == "cuda"
         done = f" ({total - due} finished earlier)" if due < total else ""

@@ -31,6 +31,7 @@ OmegaConf.register_new_resolver("if", lambda test, then, otherwise: then if test
 OmegaConf.register_new_resolver(
     "at_least", lambda value, bound: isinstance(value, int | float) and value >= bound, replace=True
 )
+OmegaConf.register_new_resolver("equal", lambda one, other: one == other, replace=True)
 OmegaConf.register_new_resolver("batches", lambda examples, size: math.ceil(examples / size), replace=True)
 
 READ_WHILE_COMPOSING = ("hydra", "budgets", "catalogue")

@@ -1,9 +1,14 @@
 """Who starts the ranks of a run: Lightning, torchrun, or SLURM's srun."""
 
-import os
+from __future__ import annotations
 
-from classics.config.schema import Machine
+import os
+from typing import TYPE_CHECKING
+
 from classics.errors import UserError
+
+if TYPE_CHECKING:  # every command imports this module before it has read its arguments
+    from classics.config.schema import Machine
 
 
 def under_torchrun() -> bool:
@@ -12,6 +17,21 @@ def under_torchrun() -> bool:
 
 def srun_tasks() -> int:
     return int(os.environ.get("SLURM_STEP_NUM_TASKS", 1))
+
+
+def srun_nodes() -> int:
+    return int(os.environ.get("SLURM_STEP_NUM_NODES") or os.environ.get("SLURM_NNODES", "1"))
+
+
+def settle() -> None:
+    """Make the variables describe this command's own ranks, and not the allocation around it. Lightning reads them."""
+    if srun_tasks() > 1:
+        tasks, nodes = srun_tasks(), srun_nodes()
+        os.environ.update(SLURM_NTASKS=str(tasks), SLURM_NNODES=str(nodes), SLURM_NTASKS_PER_NODE=str(tasks // nodes))
+    else:
+        os.environ.pop("SLURM_NTASKS", None)
+    if under_torchrun() and os.environ.get("OMP_NUM_THREADS") == "1":
+        del os.environ["OMP_NUM_THREADS"]  # torchrun's own default, which would leave a rank one thread to decode with
 
 
 def started_outside() -> bool:
@@ -45,6 +65,8 @@ def check(machine: Machine) -> None:
         ranks = int(os.environ["WORLD_SIZE"]) if under_torchrun() else srun_tasks()
         if ranks != machine.world:
             raise UserError(f"{ranks} ranks were started, but machine.devices × machine.nodes is {machine.world}.")
+        if not under_torchrun() and srun_nodes() != machine.nodes:
+            raise UserError(f"srun started ranks on {srun_nodes()} nodes, but machine.nodes is {machine.nodes}.")
     elif machine.nodes > 1 and not {"MASTER_ADDR", "MASTER_PORT", "NODE_RANK"} <= os.environ.keys():
         raise UserError(
             f"machine.nodes={machine.nodes} needs torchrun, srun or hydra/launcher=submitit_slurm, "

@@ -3,6 +3,7 @@
 It reads a request from stdin, forks, and answers with the exit code. That stdin is also the run's lifeline: the run
 saves and exits when it closes, even if the command was killed. The server computes nothing and starts no thread, so
 it is safe to fork. For a GPU it loads nothing either, and the run sets up CUDA as a new process would.
+Where the system cannot fork, each run is a new process with the same lifeline.
 """
 
 import atexit
@@ -18,13 +19,13 @@ from pathlib import Path
 
 import psutil
 
+from classics.machine import processes
 from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
-from classics.training.stopping import SIGNALS
 
 # A user's random.py must not shadow the library's.
-ENVIRONMENT = KEEP_FREED_MEMORY | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1"}
+ENVIRONMENT = KEEP_FREED_MEMORY | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8"}
+COMMAND = (sys.executable, "-m", "classics.sweep.worker")
 PRELOAD = "--preload"
-MAY_PRELOAD = sys.platform == "linux"  # macOS's own libraries do not survive a fork
 
 _idle: dict[bool, list["ForkServer"]] = {False: [], True: []}
 
@@ -32,7 +33,7 @@ _idle: dict[bool, list["ForkServer"]] = {False: [], True: []}
 class ForkServer:
     def __init__(self, preloaded: bool) -> None:
         self.preloaded = preloaded
-        command = [sys.executable, "-m", "classics.sweep.worker", *([PRELOAD] if preloaded else [])]
+        command = [*COMMAND, *([PRELOAD] if preloaded else [])]
         pipe, environment = subprocess.PIPE, ENVIRONMENT | dict(os.environ)
         self.process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
 
@@ -60,18 +61,39 @@ class ForkServer:
 
     def close(self, within: float) -> None:
         """Cut the lifeline, and kill a run that has not ended `within` so many seconds."""
-        with suppress(OSError):
-            self.process.stdin.close()
-        with suppress(psutil.NoSuchProcess):
-            family = [self.process, *self.process.children()]
-            for late in psutil.wait_procs(family, within)[1]:
-                late.kill()
+        processes.close(self.process, within)
         self.process.stdout.close()
+
+
+class NewProcess:
+    """Takes a fork server's place for one run, where the system cannot fork."""
+
+    process: psutil.Popen | None = None
+
+    def release(self) -> None:
+        self.close(within=0)
+
+    def start(self, environment: Mapping[str, str], log: Path) -> None:
+        self.process = processes.spawn(COMMAND, ENVIRONMENT | dict(environment), log)
+
+    def exit_code(self, within: float) -> int | None:
+        assert self.process is not None
+        with suppress(psutil.TimeoutExpired):
+            return self.process.wait(within)
+        return None
+
+    def close(self, within: float) -> None:
+        if self.process:
+            processes.close(self.process, within)
+
+
+def for_a_run(preloaded: bool) -> ForkServer | NewProcess:
+    return ForkServer.idle(preloaded) if processes.CAN_FORK else NewProcess()
 
 
 def warm_up() -> None:
     """Start a server now, so that it loads its libraries while the command loads its own."""
-    if MAY_PRELOAD:
+    if processes.CAN_FORK:
         ForkServer.idle(preloaded=True).release()
 
 
@@ -83,7 +105,7 @@ def _close_idle() -> None:
 
 def serve() -> None:
     """Run the server. This returns only in a forked process, which is then set up as the request says."""
-    for number in SIGNALS:  # those are for the run
+    for number in processes.STOP_SIGNALS:  # those are for the run
         signal.signal(number, signal.SIG_IGN)
     answers = os.dup(1)
     os.dup2(2, 1)  # what a library prints is no answer

@@ -10,32 +10,34 @@ import socket
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 from queue import SimpleQueue
 
-import psutil
-from filelock import FileLock
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig, open_dict
 
+from classics import records
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, keyed, quoted
-from classics.errors import UserError
-from classics.machine import cluster, hardware, system
+from classics.errors import UserError, one_line
+from classics.files import locked
+from classics.machine import cluster, hardware, processes, threads
 from classics.sweep import idle_keys
-from classics.sweep.fork_server import MAY_PRELOAD
 from classics.sweep.placement import gpus_for, runs_at_once
 from classics.sweep.supervisor import supervise
-from classics.sweep.worker import work
+from classics.sweep.worker import record_failure, work
 from classics.training.job import Job
 from classics.training.stopping import NoStop
+
+# The launchers that need special care, by their class, since a file of the user's may give one another name.
+LAUNCHERS = {"BasicLauncher": "basic", "SlurmLauncher": "submitit_slurm", "LocalLauncher": "submitit_local"}
 
 
 class Sweep:
@@ -43,7 +45,7 @@ class Sweep:
         """`overrides` are those of any one job; they choose and set up the launcher."""
         self.jobs, self.composer = jobs, composer
         self.hydra = _launcher_config(jobs, composer, overrides)
-        self.launcher = self.hydra.hydra.runtime.choices["hydra/launcher"]
+        self.launcher = _launcher_name(self.hydra)
         self.debugs = any(job.config.debug for job in jobs)
         if self.debugs and self.launcher != "basic":
             raise UserError(f"debug=true runs in this process, so it cannot use the launcher {self.launcher}.")
@@ -58,12 +60,12 @@ class Sweep:
                 cluster.check(machine)
                 hardware.check(machine)
                 # From the whole sweep, not what is left of it: rounding depends on the thread count.
-                machine.threads = machine.threads or max(1, system.cores() // (self.at_once * machine.devices))
+                machine.threads = machine.threads or threads.per_rank(machine.devices, self.at_once)
 
     def seconds(self, job: Job) -> float:
         machine = job.config.machine
-        threads = (machine.threads or 1) if hardware.accelerator(machine) == "cpu" else 1
-        return job.seconds / (threads * machine.world) ** 0.85
+        cores = (machine.threads or 1) if hardware.accelerator(machine) == "cpu" else 1
+        return job.seconds / (cores * machine.world) ** 0.85
 
     @property
     def seconds_left(self) -> float:
@@ -82,7 +84,7 @@ class Sweep:
                 if self.launcher == "basic":
                     self._run_here(jobs, on_end)
                 elif not self.signal:
-                    self._run_with_plugin(jobs)
+                    self._run_with_plugin(jobs, on_end)
 
     def _at_once(self) -> int:
         if self.debugs or not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
@@ -92,7 +94,7 @@ class Sweep:
     def _run_in_this_process(self, on_end: Callable[[Job, Exception | None], None]) -> None:
         for job in sorted(self.due, key=lambda job: job.stage):
             job.folder.mkdir(parents=True, exist_ok=True)
-            with FileLock(job.folder / ".lock"):
+            with locked(job.folder / ".lock"):
                 work(job, NoStop())
             on_end(job, None)
 
@@ -104,7 +106,7 @@ class Sweep:
         def run(job: Job) -> None:
             slot = slots.get()
             try:
-                preloaded = MAY_PRELOAD and hardware.accelerator(job.config.machine) == "cpu"
+                preloaded = hardware.accelerator(job.config.machine) == "cpu"
                 supervise(job, self._stopping.is_set, gpus_for(slot, job), preloaded)
                 on_end(job, None)
             except OSError as error:
@@ -113,9 +115,15 @@ class Sweep:
                 slots.put(slot)
 
         with ThreadPoolExecutor(self.at_once) as pool:
-            list(pool.map(run, jobs))
+            futures = [pool.submit(run, job) for job in jobs]
+            while wait(futures, timeout=0.2).not_done:  # Windows runs no signal handler during an endless wait
+                pass
+        for future in futures:
+            future.result()
 
-    def _run_with_plugin(self, jobs: list[Job]) -> None:
+    def _run_with_plugin(self, jobs: list[Job], on_end: Callable[[Job, Exception | None], None]) -> None:
+        from classics.sweep import submitted  # a sweep on this machine need not load submitit
+
         folder = jobs[0].folder.parent / ".hydra" / uuid.uuid4().hex[:8]
         folder.mkdir(parents=True)
         stop_file = folder / "stop"
@@ -136,8 +144,23 @@ class Sweep:
             stop_file.touch()
 
         threading.Thread(target=relay, daemon=True).start()
-        for outcome in launcher.launch([[f"+job={index}"] for index in range(len(jobs))], 0):
-            _ = outcome.return_value  # raises what the launcher's task raised
+
+        def ended(index: int, error: Exception | None) -> None:
+            if error and not self.signal:
+                _record_loss(jobs[index], error)
+            on_end(jobs[index], error)
+
+        try:
+            with submitted.following(ended):
+                outcomes = launcher.launch([[f"+job={index}"] for index in range(len(jobs))], 0)
+        except Exception as error:  # each plugin has errors of its own
+            reason = " ".join(str(error).split()) or one_line(error)
+            raise UserError(f"The launcher {self.launcher} could not run the jobs: {reason}") from error
+        for index, outcome in enumerate(outcomes):
+            try:
+                _ = outcome.return_value  # raises what the launcher's task raised
+            except Exception as error:
+                ended(index, error)
 
     @contextmanager
     def _stopping_on_signals(self) -> Iterator[None]:
@@ -147,7 +170,7 @@ class Sweep:
             self.signal = number
             self._stopping.set()
 
-        previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+        previous = {number: signal.signal(number, stop) for number in processes.USER_SIGNALS}
         try:
             yield
         finally:
@@ -165,19 +188,30 @@ class _Task:
 
     def __call__(self, config: DictConfig) -> None:
         job = self.jobs[config.job]
+        machine = job.config.machine
+        machine.threads = machine.threads or threads.per_rank(machine.devices)  # only a cluster's node knows its cores
         supervise(job, self._should_stop, gpus_for(config.job, job) if self.parent else {}, preloaded=False)
 
     def _should_stop(self) -> bool:
         return self.stop_file.exists() or (
-            self.parent is not None and self.parent[0] == socket.gethostname() and not _alive(self.parent[1])
+            self.parent is not None
+            and self.parent[0] == socket.gethostname()
+            and not processes.is_alive(self.parent[1])
         )
 
 
-def _alive(pid: int) -> bool:
-    try:
-        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
+def _record_loss(job: Job, error: Exception) -> None:
+    """Say in a run's folder that its launcher lost it, since its own process could not."""
+    with suppress(OSError):
+        job.folder.mkdir(parents=True, exist_ok=True)
+        with (job.folder / records.LOG).open("a", encoding="utf-8") as log:
+            print(one_line(error), file=log)
+        record_failure(job, "failed", one_line(error))
+
+
+def _launcher_name(composed: DictConfig) -> str:
+    class_name = composed.hydra.launcher._target_.rpartition(".")[2]
+    return LAUNCHERS.get(class_name, composed.hydra.runtime.choices["hydra/launcher"])
 
 
 def _launcher_config(jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> DictConfig:
@@ -197,5 +231,4 @@ def launcher_overrides(overrides: Overrides) -> Overrides:
 
 
 def on_slurm(composer: Composer, overrides: Overrides) -> bool:
-    choices = composer.raw(launcher_overrides(overrides)).hydra.runtime.choices
-    return choices["hydra/launcher"] == "submitit_slurm"
+    return _launcher_name(composer.raw(launcher_overrides(overrides))) == "submitit_slurm"

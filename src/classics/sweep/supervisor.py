@@ -1,11 +1,12 @@
 """Starts a run's worker process and waits for it, on this machine or wherever a launcher has sent the job."""
 
+import json
 import os
-import signal
 from collections.abc import Callable, Mapping
 
 from classics import records
-from classics.sweep.fork_server import ForkServer
+from classics.machine import processes
+from classics.sweep import fork_server
 from classics.sweep.worker import record_failure
 from classics.training.job import ENVIRONMENT_KEY, Job
 from classics.training.stopping import GRACE_SECONDS, STOPPED
@@ -16,10 +17,11 @@ def supervise(job: Job, should_stop: Callable[[], bool], environment: Mapping[st
         return
     job.folder.mkdir(parents=True, exist_ok=True)
     (log := job.folder / records.LOG).touch()
-    variables = {**os.environ, **environment, ENVIRONMENT_KEY: job.model_dump_json()}
+    as_ascii = json.dumps(json.loads(job.model_dump_json()))  # which every locale can put into a variable
+    variables = {**os.environ, **environment, ENVIRONMENT_KEY: as_ascii}
     if job.config.machine.threads:
         variables["OMP_NUM_THREADS"] = variables["MKL_NUM_THREADS"] = str(job.config.machine.threads)
-    server, code = ForkServer.idle(preloaded), None
+    server, code = fork_server.for_a_run(preloaded), None
     try:
         server.start(variables, log)
         while code is None and not should_stop():
@@ -31,10 +33,8 @@ def supervise(job: Job, should_stop: Callable[[], bool], environment: Mapping[st
             server.close(within=GRACE_SECONDS + 5)
     if code in (None, 0, STOPPED) or should_stop():
         return
-    if code and code < 0:
-        hint = (
-            ", perhaps for lack of memory: try fewer jobs=, or machine.micro_batch=" if code == -signal.SIGKILL else ""
-        )
-        record_failure(job, "failed", f"The process was killed by {signal.Signals(-code).name}{hint}.")
+    if code and (name := processes.killing_signal(code)):
+        hint = ", perhaps for lack of memory: try fewer jobs=, or machine.micro_batch=" if name == "SIGKILL" else ""
+        record_failure(job, "failed", f"The process was killed by {name}{hint}.")
     else:
         record_failure(job, "failed", f"The process exited with code {code}.")

@@ -11,13 +11,12 @@ from pathlib import Path
 
 import psutil
 import yaml
-from filelock import FileLock
 
 from classics import records
 from classics.config import user_code
 from classics.errors import UserError, one_line
-from classics.files import write_json, write_text
-from classics.machine import cluster
+from classics.files import locked, write_json, write_text
+from classics.machine import cluster, environment
 from classics.machine.imports import load_libraries
 from classics.sweep import fork_server
 from classics.training.job import ENVIRONMENT_KEY, Diverged, Job
@@ -75,14 +74,16 @@ def _no_debugger(*_: object, **__: object) -> None:
 
 def main() -> None:
     if ENVIRONMENT_KEY not in os.environ:
+        environment.settle()  # for the libraries that the server loads
         fork_server.serve()
+    environment.settle()  # a launcher's job has not come through the command's own start
     stop = Stop()
     stop.on_signals()
     stop.on_closed_stdin()
     job = Job.model_validate_json(os.environ[ENVIRONMENT_KEY])
     load_libraries("classics.training.run")
     sys.stdin, sys.breakpointhook = Path(os.devnull).open(), _no_debugger  # noqa: SIM115
-    with FileLock(job.folder / ".lock") if cluster.is_leader() else nullcontext():
+    with locked(job.folder / ".lock") if cluster.is_leader() else nullcontext():
         code = work(job, stop)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):

@@ -4,9 +4,10 @@ import os
 import signal
 import threading
 
+from classics.machine import processes
+
 STOPPED = 143  # the exit code
 GRACE_SECONDS = 60.0
-SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGUSR2)  # SLURM announces a time-out with the last
 
 
 class Stopped(Exception):
@@ -21,12 +22,12 @@ class Stop:
         self.work_at_stake = False
 
     def on_signals(self) -> None:
-        for number in SIGNALS:
+        for number in processes.STOP_SIGNALS:
             signal.signal(number, lambda *_: self.request())
 
     def on_closed_stdin(self) -> None:
         def watch() -> None:
-            os.read(0, 1)
+            processes.wait_for_closed_stdin()
             self.request()
 
         threading.Thread(target=watch, daemon=True).start()
