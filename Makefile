@@ -1,6 +1,11 @@
 # Every target only aliases a command. Pass overrides as ARGS="budget=short".
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
 PYTHON ?= python3
 BIN := .venv/bin
+endif
 
 .PHONY: help install demo test bench gpu-check
 
@@ -17,8 +22,8 @@ install: .venv/.installed
 .venv/.installed: pyproject.toml
 	@echo "Installing into .venv (once; PyTorch is a large download)"
 	@$(PYTHON) -m venv .venv
-	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
-	@touch $@
+	@$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@echo installed > $@
 
 demo: install
 	@$(BIN)/classics reproduce resnet-cifar budget=demo out=runs/demo $(ARGS)
