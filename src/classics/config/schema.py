@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from classics.data.settings import Augment, Side, Views
 from classics.schema import Budget, Schema, checked
 
-Accelerator = Literal["auto", "cpu", "cuda"]
+Accelerator = Literal["auto", "cpu", "cuda", "mps"]
 Precision = Literal["auto", "bf16", "fp16", "fp32"]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Weights = str | Annotated[list[str], Field(min_length=1, max_length=64)] | None  # a list is an ensemble
