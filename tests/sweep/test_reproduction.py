@@ -179,6 +179,13 @@ def test_an_override_takes_effect_or_is_refused(cli):
     assert "model.shortcut=B reaches no row" in refusal("again.yaml", "model.shortcut=B")
 
 
+def test_rows_are_picked_by_name_with_those_whose_weights_they_take(cli):
+    assert printed(cli, "more.yaml", "budget=smoke", "rows=[B, again]").keys() == {"A", "B", "again"}
+    assert printed(cli, "resnet-cifar", "budget=smoke", "rows=plain-32").keys() == {"plain-32"}
+    assert "Did you mean 'untrained'?" in cli("reproduce", "more.yaml", "rows=[untraned]", code=2).err
+    assert "takes a list" in cli("reproduce", "more.yaml", "rows=[]", code=2).err
+
+
 def test_printing_the_configs_opens_nothing_that_the_file_names(cli):
     Path("trap.py").write_text("open('imported', 'w')")
     words = ["recipe=resnet_cifar", "model=custom", "model._target_=trap.Net", "data.mirrors=[]", "measure=[trap.f]"]

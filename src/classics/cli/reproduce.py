@@ -7,7 +7,7 @@ from typing import Any, cast
 from classics import experiment as experiments
 from classics.cli import report, sweeping, using
 from classics.config.compose import Composer
-from classics.config.overrides import Overrides, expand, keyed, value_of
+from classics.config.overrides import Overrides, expand, keyed, taken, value_of
 from classics.errors import UserError
 from classics.machine import cluster, hardware
 from classics.report import assemble, manifest, render
@@ -18,12 +18,13 @@ from classics.sweep.plan import Planner
 
 
 def main(arguments: Namespace) -> int:
-    combinations = expand(arguments.overrides)
+    rows, overrides = taken("rows", arguments.overrides)
+    only, combinations = reproduction.named_rows(rows, arguments.loaded), expand(overrides)
     first = launcher_overrides(keyed(arguments.loaded.set)) | combinations[0]
     composer = Composer("train", arguments.config_dir)
     budget, hint = _budget(first, combinations, composer)
     if arguments.cfg:  # safe on a stranger's file: only the planner, below, imports or opens what the file names
-        configs = reproduction.configs(arguments.loaded, budget, combinations, composer)
+        configs = reproduction.configs(arguments.loaded, budget, combinations, composer, only)
         return sweeping.print_configs(arguments.cfg, configs, composer, first)
 
     source = experiments.read(arguments.path, arguments.config_dir)
@@ -34,7 +35,7 @@ def main(arguments: Namespace) -> int:
         composer, using.import_paths(arguments, source.path.parent), sweeping.command_line(words, arguments)
     )
     stock = Composer("train") if arguments.config_dir else composer
-    plan = reproduction.plan(source, budget, combinations, planner, stock)
+    plan = reproduction.plan(source, budget, combinations, planner, stock, only)
     sweep = Sweep(plan.jobs, composer, first)
     if cluster.is_leader():
         planned = plan.manifest()

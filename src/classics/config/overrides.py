@@ -43,6 +43,12 @@ def layered(*layers: Overrides) -> Overrides:
     return merged
 
 
+def taken(key: str, words: Sequence[str]) -> tuple[str | None, list[str]]:
+    """Return the last value that `words` give a key of the command itself, which no config has, and the other words."""
+    values = [value_of(word) for word in words if key_of(word) == key]
+    return values[-1] if values else None, [word for word in words if key_of(word) != key]
+
+
 def quoted(text: str) -> str:
     return QuotedString(text, Quote.single).with_quotes()
 

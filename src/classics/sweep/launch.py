@@ -30,7 +30,7 @@ from classics.errors import UserError, one_line
 from classics.files import locked
 from classics.machine import cluster, hardware, processes, threads
 from classics.sweep import idle_keys
-from classics.sweep.placement import gpus_for, runs_at_once
+from classics.sweep.placement import choose_device, gpus_for, runs_at_once
 from classics.sweep.supervisor import supervise
 from classics.sweep.worker import record_failure, work
 from classics.training.job import Job
@@ -53,6 +53,8 @@ class Sweep:
         self.due = [job for job in jobs if job.due]
         self.signal: int | None = None
         self._stopping = threading.Event()
+        if self.launcher == "basic":
+            choose_device(jobs)
         self.at_once = self._at_once()
         if self.launcher != "submitit_slurm":
             for job in jobs:

@@ -8,11 +8,13 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from classics import records
 from classics.config.compose import Composer
 from classics.config.overrides import LENGTHS, QUOTES, Overrides, expand, keyed, layered, value_of
 from classics.config.schema import Config
-from classics.errors import UserError
+from classics.errors import UserError, unknown
 from classics.experiment import ADDED_FIGURE, MAX_RUNS, Experiment, Extension, Row, Scale, Source
 from classics.report import manifest, recipe
 from classics.report.manifest import Addition, Manifest, Planned
@@ -50,7 +52,25 @@ class _Run:
     needs: list["_Run"] = field(default_factory=list, repr=False, compare=False)
 
 
-def configs(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], composer: Composer) -> list[Config]:
+def named_rows(value: str | None, experiment: Experiment) -> list[str]:
+    """Return the rows that the value of `rows=` names: one, or a list in which a name with a comma has quotes."""
+    if value is None or value in experiment.rows:
+        return [value] if value else []
+    try:
+        names = yaml.load(value if value.startswith("[") else f"[{value}]", yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError):
+        names = None
+    if not names or not isinstance(names, list):
+        raise UserError(f"rows= takes a list of names, as in 'rows=[{next(iter(experiment.rows))}]'.")
+    for name in map(str, names):
+        if name not in experiment.rows:
+            raise unknown("row", name, experiment.rows)
+    return list(dict.fromkeys(names))
+
+
+def configs(
+    experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], composer: Composer, only: Sequence[str] = ()
+) -> list[Config]:
     """Compose the config of every run. Nothing that the file names is imported, opened or downloaded."""
 
     def compose(given: Overrides, _own: Overrides) -> Config:
@@ -59,15 +79,22 @@ def configs(experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], 
             return composer.config(given)
         return composer.config(given | {"seed": "seed=0"}).model_copy(update={"seed": int(seed)})  # composing is slow
 
-    rows = _Rows(experiment, budget, compose)
+    rows = _Rows(experiment, budget, compose, only)
     rows.wanted(sweep)
     return [run.config for run in rows.made.values()]
 
 
-def plan(source: Source, budget: Budget, sweep: Sequence[Overrides], planner: Planner, stock: Composer) -> Reproduction:
+def plan(
+    source: Source,
+    budget: Budget,
+    sweep: Sequence[Overrides],
+    planner: Planner,
+    stock: Composer,
+    only: Sequence[str] = (),
+) -> Reproduction:
     """Plan the jobs and the manifest. `stock` composes the configs that come with classics, and none of the user's."""
     experiment = source.experiment
-    rows = _Rows(experiment, budget, planner.config)
+    rows = _Rows(experiment, budget, planner.config, only)
     wanted = rows.wanted(sweep)
     folder = Path(wanted[0].config.out).expanduser() / experiment.name
     jobs: dict[tuple[str, int], Job] = {}
@@ -215,13 +242,19 @@ class _Rows:
     """Composes an experiment's runs.
 
     A user's override of an axis (a key in which the rows differ) picks rows. Any other applies to all.
+    `only` names rows in place of those that the budget lists.
     """
 
     def __init__(
-        self, experiment: Experiment, budget: Budget, compose: Callable[[Overrides, Overrides], Config]
+        self,
+        experiment: Experiment,
+        budget: Budget,
+        compose: Callable[[Overrides, Overrides], Config],
+        only: Sequence[str] = (),
     ) -> None:
         self.experiment, self.budget, self.compose = experiment, budget, compose
         self.scale = experiment.budgets.get(budget, Scale())
+        self.names = only or self.scale.rows or list(experiment.rows)
         self.common = layered(_single(experiment.set), _single(self.scale.set), keyed([f"budget={budget}"]))
         self.sets = {label: _single(row.set) for label, row in experiment.rows.items()}
         self.axes = _axes(experiment)
@@ -269,7 +302,7 @@ class _Rows:
         stays: dict[str, bool] = {}  # a row that takes other rows' weights comes along with them
         for name, row in self.experiment.rows.items():
             stays[name] = all(map(stays.get, row.weights)) if row.weights else moved[name] == self.sets[name]
-        for name in self.scale.rows or self.sets:
+        for name in self.names:
             if stays[name]:
                 yield name, self.sets[name]
             elif not self.experiment.rows[name].weights:
