@@ -14,7 +14,7 @@ from classics.errors import UserError
 from classics.experiment import MAX_RUNS
 
 MAX_NESTING = 20
-OPEN_KEYS = ("trainer.", "callbacks.", "logger._target_")
+OPEN_KEYS = ("trainer.", "callbacks.", "logger._target_", "augment.transform.", "task.loss.")
 QUOTES = "'\""
 PATH_KEYS = ("out", "weights", "data.root", "images", "image", "bits", "eval.photo")
 LENGTHS = {"steps", "epochs"}
