@@ -141,6 +141,9 @@ class _Result(_Shape):
     samples: dict[str, list[_Number | None]] = {}
     points: dict[str, list[list[_Number | None]]] = {}
     images: list[str] = []
+    mistakes: dict[str, str] = {}  # by error metric: base64 of a bit for each test image, 1 if it was wrong
+    chance_error: _Number | None = None  # in percent, of always naming the commonest test class
+    data_digest: dict[str, str | None] | None = None
 
 
 class _Failure(_Shape):

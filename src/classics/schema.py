@@ -3,7 +3,7 @@
 import re
 from typing import Any, Literal, TypeVar, get_args
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
 
 from classics.errors import UserError, unknown
 
@@ -15,6 +15,23 @@ T = TypeVar("T")
 
 class Schema(BaseModel):
     model_config = ConfigDict(extra="forbid", allow_inf_nan=False, defer_build=True)
+
+
+class Written(Schema):
+    """A part of a file that a person writes, in which a known key without a value means the same as no key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, content: Any) -> Any:
+        if not isinstance(content, dict):
+            return content
+        kept = {key: value for key, value in content.items() if value is not None or key not in cls.model_fields}
+        for key, entries in kept.items():
+            if isinstance(entries, dict):
+                kept[key] = {name: value for name, value in entries.items() if value is not None}
+                if key == "rows" and (blank := [name for name in entries if name not in kept[key]]):
+                    raise ValueError(f"row '{blank[0]}' is blank. Give it its overrides, or `set: []` for none.")
+        return kept
 
 
 def checked(kind: type[T], value: object, name: str = "") -> T:

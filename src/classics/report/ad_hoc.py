@@ -7,7 +7,8 @@ from string import ascii_uppercase
 from typing import Any
 
 from classics import records
-from classics.experiment import Experiment, Figure, Panel
+from classics.experiment import Experiment
+from classics.experiment.figure import Figure, Panel
 from classics.records import Record
 from classics.report.group import Group
 from classics.report.wording import LONGEST_LABEL, columns_for, is_number

@@ -9,7 +9,8 @@ from pathlib import Path
 from classics import experiment as experiments
 from classics import records
 from classics.errors import UserError
-from classics.experiment import Experiment, Figure, Row
+from classics.experiment import Experiment, Row
+from classics.experiment.figure import Figure
 from classics.records import Record
 from classics.report import ad_hoc, manifest
 from classics.report.claims import Judgement, judge

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from classics.experiment import Claim
+from classics.experiment.claim import Claim
 from classics.inequality import Inequality
 from classics.report.group import Group
 from classics.report.statistics import LEVEL, MIN_SEEDS, Estimate
@@ -82,11 +82,11 @@ def _match(claim: Claim, group: Group, groups: Mapping[str, Group]) -> Finding:
     values, paper = group.values(claim.metric), group.row.published(claim.metric)
     assert paper is not None and claim.tolerance is not None
     ours = statistics.fmean(values)
-    close = round(abs(ours - paper), 9) <= claim.tolerance
+    close = round(abs(ours - paper), 9) <= claim.margin(paper)
     count = seeds(len(values)) if len(values) == len(group.results) else nets(len(values))
     evidence = (
         f"{group.label}: {number(ours, claim.metric)} ({count}) is {'within' if close else 'more than'} "
-        f"{claim.tolerance:g} {'of' if close else 'from'} the paper's {paper:g}."
+        f"{claim.margin(paper):g} {'of' if close else 'from'} the paper's {paper:g}."
     )
     return Finding("reproduced" if close else "contradicted", evidence, group.label)
 

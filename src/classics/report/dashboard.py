@@ -10,7 +10,8 @@ import wandb_workspaces.workspaces as workspaces
 
 from classics import records
 from classics.errors import UserError, one_line
-from classics.experiment import Experiment, Panel
+from classics.experiment import Experiment
+from classics.experiment.figure import Panel
 from classics.report.wording import Names
 
 MAX_RUNS_SHOWN = 100

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure as Canvas
 from matplotlib.ticker import LogLocator, NullLocator
 from PIL import Image
 
-from classics.experiment import Figure, Panel
+from classics.experiment.figure import Figure, Panel
 from classics.records import Record
 from classics.report.group import Group
 from classics.report.panels import COMPACT, KINDS, MAX_LEGEND

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, FuncFormatter, LogLocator, NullLocator, StrMethodFormatter
 from PIL import Image
 
-from classics.experiment import Panel
+from classics.experiment.figure import Panel
 from classics.report.group import Group
 from classics.report.wording import Names, is_number
 

@@ -10,9 +10,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
 from classics.errors import UserError, unknown
+from classics.experiment.claim import Claim
+from classics.experiment.figure import Figure
 from classics.files import CONF, read_yaml
-from classics.inequality import Inequality
-from classics.schema import Budget, Schema, checked
+from classics.schema import Budget, Written, checked
 
 MAX_RUNS = 10_000
 MAX_CHAIN = 50  # rows that each take the weights of the one before
@@ -22,24 +23,7 @@ ReadOffPlot = Annotated[str, Field(pattern=r"^~-?\d{1,30}(\.\d+)?$")]
 Seeds = Annotated[list[NonNegativeInt], Field(min_length=1), AfterValidator(lambda seeds: sorted(set(seeds)))]
 
 
-class _Written(Schema):
-    """A part of a file that a person writes, in which a known key without a value means the same as no key."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, content: Any) -> Any:
-        if not isinstance(content, dict):
-            return content
-        kept = {key: value for key, value in content.items() if value is not None or key not in cls.model_fields}
-        for key, entries in kept.items():
-            if isinstance(entries, dict):
-                kept[key] = {name: value for name, value in entries.items() if value is not None}
-                if key == "rows" and (blank := [name for name in entries if name not in kept[key]]):
-                    raise ValueError(f"row '{blank[0]}' is blank. Give it its overrides, or `set: []` for none.")
-        return kept
-
-
-class Row(_Written):
+class Row(Written):
     set: list[str]
     paper: dict[str, float | ReadOffPlot] = {}
     weights: Annotated[list[str], BeforeValidator(lambda rows: [rows] if isinstance(rows, str) else rows)] = []
@@ -58,7 +42,7 @@ class Row(_Written):
         return float(str(self.paper[metric]).removeprefix("~")) if metric in self.paper else None
 
 
-class Scale(_Written):
+class Scale(Written):
     """What a budget changes, in a recipe or in an experiment."""
 
     set: list[str] = []
@@ -68,79 +52,16 @@ class Scale(_Written):
     cost: str = ""
 
 
-class Claim(_Written):
-    text: str
-    metric: str
-    source: str = ""
-    holds: list[str] = []
-    matches: list[str] = []
-    tolerance: PositiveFloat | None = None
-    least_budget: Budget = "demo"
-    over: str = "seeds"  # or what a measurement gives one value for, such as images
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        if bool(self.holds) == bool(self.matches) or bool(self.matches) != (self.tolerance is not None):
-            raise ValueError("a claim needs either `holds`, or `matches` with a `tolerance`.")
-        if self.matches:
-            self.least_budget = "paper"
-        return self
-
-    @property
-    def rows(self) -> list[str]:
-        return self.matches or [row for text in self.holds for row in Inequality.parse(text).rows]
-
-
-class Panel(_Written):
-    kind: Literal["curves", "layers", "points", "bars", "image", "scatter", "series", "heat"]
-    metrics: list[str] = []
-    title: str = ""
-    rows: list[str] = []
-    dashed: list[str] = []
-    sorted: bool = False
-    log: bool = False
-    x: str = ""
-    y: str = ""
-    log_x: bool = False
-    y_min: float | None = None
-    lines: dict[str, list[str]] = {}
-    reference: dict[str, list[tuple[float, float]]] = {}  # published points, by name
-
-    @model_validator(mode="after")
-    def _has_rows(self) -> Self:
-        if not self.drawn:
-            raise ValueError("a panel needs `rows` or `lines`.")
-        if not self.metrics and not (self.kind == "series" and self.reference):
-            raise ValueError("a panel needs `metrics`.")
-        if self.kind in ("series", "heat") and not self.rows:
-            raise ValueError("this kind of panel needs `rows`.")
-        if self.kind in ("image", "scatter") and not (self.rows and self.metrics[0].isidentifier()):
-            raise ValueError("this kind of panel needs one of `rows`, and the name of a measurement in `metrics`.")
-        return self
-
-    @property
-    def drawn(self) -> list[str]:
-        return [*self.rows, *(row for line in self.lines.values() for row in line)]
-
-
-class Figure(_Written):
-    caption: str
-    panels: Annotated[list[Panel], Field(min_length=1)]
-    columns: PositiveInt | None = None
-
-    @classmethod
-    def of_curves(cls, caption: str, rows: list[str], metrics: Sequence[str]) -> Self:
-        """Make a figure with a curve panel for each of the first two metrics, with training on the left."""
-        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in sorted(metrics[:2], reverse=True)]
-        return cls(caption=caption, panels=panels)
-
-
-class Experiment(_Written):
+class Experiment(Written):
     name: str
     title: str
+    paper: str = ""  # its short name, under which the scoreboard lists the experiment
     source: str = ""
     about: str = ""
     departure: str = ""
+    ours: bool = False  # these three as in a claim, for all of its claims
+    scaled_down: bool = False
+    revised: str = ""
     set: list[str] = []
     seeds: Seeds = [0, 1, 2]
     columns: Annotated[list[str], Field(min_length=1)] = ["test/error", "train/error"]
@@ -198,11 +119,12 @@ class Experiment(_Written):
         yield from (label for row in self.rows.values() for label in row.weights)
         yield from (label for scale in self.budgets.values() for label in scale.rows or ())
         yield from (label for claim in self.claims for label in claim.rows)
+        yield from (label for claim in self.claims for label, _ in claim.quoted.values())
         for figure in self.figures.values():
             yield from (label for panel in figure.panels for label in (*panel.drawn, *panel.dashed))
 
 
-class Extension(_Written):
+class Extension(Written):
     """A user's file that adds to an experiment and shares its runs."""
 
     extends: str
@@ -256,7 +178,7 @@ def read(path: Path, config_dirs: Sequence[Path] = ()) -> Source:
         whole = extended(base, [extension]) if extension else base
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
-    return Source(path, base, extension, whole, base_path.resolve().parent == (CONF / "experiment").resolve())
+    return Source(path, base, extension, whole, base_path.resolve().is_relative_to(CONF.resolve()))
 
 
 def extended(base: Experiment, extensions: Sequence[Extension]) -> Experiment:
