@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
 from classics.errors import UserError, unknown
 from classics.experiment.claim import Claim
@@ -50,6 +50,7 @@ class Scale(Written):
     seeds: Seeds | None = None
     departure: str = ""
     cost: str = ""
+    instead: str = ""  # the experiment to suggest, if this budget is too small to teach anything
 
 
 class Experiment(Written):
@@ -92,13 +93,23 @@ class Experiment(Written):
                     raise ValueError(f"row '{label}' has no `paper` value of {claim.metric} to match.")
         return self
 
+    def scale(self, budget: Budget) -> Scale:
+        """Return what a budget changes, or refuse one that the experiment cannot be run at."""
+        scale = self.budgets.get(budget, Scale())
+        if scale.instead:
+            other = f"classics reproduce {scale.instead} budget={budget}"
+            raise UserError(f"{self.name} learns nothing at budget={budget}. Try: {other}")
+        return scale
+
     def seeds_of(self, label: str, budget: Budget) -> list[int]:
+        budgeted = self.scale(budget).seeds
         own = self.rows[label].seeds if label in self.rows else None
-        return own or self.budgets.get(budget, Scale()).seeds or self.seeds
+        return own or budgeted or self.seeds
 
     def runs(self, budget: Budget) -> Collection[tuple[str, int]]:
         """Return the row and the seed of every run that the budget needs."""
-        labels = self.budgets.get(budget, Scale()).rows or self.rows
+        scale = self.budgets.get(budget, Scale())
+        labels = () if scale.instead else scale.rows or self.rows
         return self.with_sources((label, seed) for label in labels for seed in self.seeds_of(label, budget))
 
     def with_sources(self, runs: Iterable[tuple[str, int]]) -> Collection[tuple[str, int]]:

@@ -14,6 +14,7 @@ Share = Annotated[str, Field(pattern=r"^\d{1,30}(\.\d+)?%$")]
 class Claim(Written):
     text: str
     metric: str
+    paper: str = ""  # if it is not the experiment's
     source: str = ""
     holds: list[str] = []
     matches: list[str] = []
