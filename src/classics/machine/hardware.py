@@ -52,7 +52,7 @@ def naming_the_cure(key: str, now: int | None) -> Iterator[None]:
 
 def check(machine: Machine) -> None:
     check_gpus(machine.accelerator, machine.devices)
-    if machine.compile is True and not system.has_compiler():
+    if machine.compile is True and accelerator(machine) == "cpu" and not system.has_compiler():
         raise UserError("machine.compile=true needs a C++ compiler and Python's headers. Install them, or drop it.")
 
 

@@ -15,52 +15,64 @@ from classics.training.build import Parts
 from classics.training.cuda_graph import GraphedSteps, obstacle, say_eager
 from classics.training.job import Job
 
-# Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
-WORK_TO_REPAY_FUSING = 4.8e10
+# Activations over the whole run. On a CPU this is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
+WORK_TO_REPAY_FUSING = {"cpu": 4.8e10, "cuda": 9.6e11}
+STEPS_TO_REPAY_A_GRAPH = 100
 
 
 def should_compile(job: Job, parts: Parts) -> bool:
     """Decide whether to compile, where the job runs. It goes by the whole length, so a resumed run does alike."""
     config = job.config
+    device = hardware.accelerator(config.machine)
     if config.machine.compile != "auto":
         return config.machine.compile
+    if not fastpath.enabled or config.debug or not is_ours(config.model) or device not in WORK_TO_REPAY_FUSING:
+        return False
+    if device == "cuda":
+        return config.steps >= STEPS_TO_REPAY_A_GRAPH
     if _can_fuse(config, parts):
-        repays = job.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
-    else:
-        least = getattr(parts.module, "steps_to_repay_compiling", None)
-        repays = least is not None and config.steps >= least and _is_ours_on_a_cpu(config)
-    return repays and fastpath.enabled and not config.debug and system.has_compiler() and _compiler_works()
+        return _repays_fusing(job, device) and _compiler_works(device)
+    least = getattr(parts.module, "steps_to_repay_compiling", None)
+    return least is not None and config.steps >= least and _compiler_works(device)
 
 
-def graphed_steps(config: Config, parts: Parts, callbacks: list[Callback]) -> GraphedSteps | None:
-    """Return the callback that replays the step on a GPU, or log why there is none. `callbacks` are the user's."""
-    if reason := obstacle(config, parts, callbacks):
-        say_eager(reason)
+def compile_step(job: Job, parts: Parts, callbacks: list[Callback]) -> GraphedSteps | None:
+    """Speed up the step. On a GPU, return the callback that replays it, if the run and the user's `callbacks` allow."""
+    config, module = job.config, parts.module
+    if hardware.accelerator(config.machine) != "cuda":
+        if _can_fuse(config, parts):
+            _fuse(parts)
+        else:
+            module.objective = torch.compile(module.objective, dynamic=False)  # type: ignore[assignment,arg-type]
         return None
+    if reason := obstacle(config, parts, callbacks):
+        say_eager(reason)  # unrecorded, the fused layers would cost more to launch than they save
+        return None
+    is_wanted = config.machine.compile is True or _repays_fusing(job, "cuda")
+    if is_wanted and _can_fuse(config, parts) and _compiler_works("cuda"):
+        _fuse(parts)
     return GraphedSteps(parts.data)
 
 
-def compile_step(config: Config, parts: Parts) -> None:
-    module: Any = parts.module
-    if _can_fuse(config, parts):
-        from classics.fastpath.fused_batch_norm import fused_forward
+def _fuse(parts: Parts) -> None:
+    from classics.fastpath.fused_batch_norm import fused_forward
 
-        module.fused_forward = fastpath.attempt(lambda: fused_forward(parts.net))
-    else:
-        module.objective = torch.compile(module.objective, dynamic=False)
+    module: Any = parts.module
+    module.fused_forward = fastpath.attempt(lambda: fused_forward(parts.net))
+
+
+def _repays_fusing(job: Job, device: str) -> bool:
+    return job.activations * job.config.batch_size * job.config.steps >= WORK_TO_REPAY_FUSING[device]
 
 
 @cache
-def _compiler_works() -> bool:
-    """Try the compiler. One may exist and still fail, as Apple's does without OpenMP."""
-    return fastpath.attempt(lambda: torch.compile(torch.relu)(torch.zeros(64))) is not None
+def _compiler_works(device: str) -> bool:
+    """Try the compiler. One may exist and still fail, as Apple's does without OpenMP, and Triton on old cards."""
+    trial = torch.compile(torch.relu)
+    return system.has_compiler() and fastpath.attempt(lambda: trial(torch.zeros(64, device=device))) is not None
 
 
 def _can_fuse(config: Config, parts: Parts) -> bool:
+    """Only our own nets are traced. Tracing would fix the Python-side randomness or state of a user's."""
     is_suited = hasattr(parts.module, "fused_forward") and any(map(is_conv_with_batch_norm, parts.net.modules()))
-    return is_suited and fastpath.enabled and _is_ours_on_a_cpu(config)
-
-
-def _is_ours_on_a_cpu(config: Config) -> bool:
-    """Whether the net may be traced unasked. Tracing would fix the Python-side randomness or state of a user's."""
-    return hardware.accelerator(config.machine) == "cpu" and is_ours(config.model)
+    return is_suited and fastpath.enabled and is_ours(config.model)

@@ -1,9 +1,12 @@
 """What a finished run leaves: its weights file, and the facts in `result.json`."""
 
+from base64 import b64encode
+from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from classics import records
 from classics.analysis.counts import parameters
@@ -66,6 +69,13 @@ def described(job: Job, parts: Parts, device: torch.device, used: dict[str, Any]
             "batch_norm_batch": config.device_batch,
         },
     }
+
+
+def mistakes(scores: Mapping[str, Tensor], examples: int) -> dict[str, dict[str, str]]:
+    """Return the field of result.json that says which test images were wrong: one bit for each, in base 64."""
+    wrong = {name: each > 0 for name, each in scores.items() if name.endswith("error") and len(each) == examples}
+    packed = {f"test/{name}": b64encode(np.packbits(each.numpy()).tobytes()).decode() for name, each in wrong.items()}
+    return {"mistakes": packed} if packed else {}
 
 
 def _group_name(part: object) -> str:

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import torch
+import torch.distributed as dist
 from lightning import Callback, LightningDataModule, LightningModule, Trainer
 from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from classics.data.images import Images
 from classics.data.loaders import EvaluationLoader
@@ -62,6 +64,19 @@ class SavedScores(Callback):
             with replacing(self._path(trainer)) as file:
                 file.write(buffer.getbuffer())
             self._saved_at = time.monotonic()
+
+    def by_example(self, trainer: Trainer) -> dict[str, Tensor]:
+        """Return each score of all the test images, in their order. Every rank must call this."""
+        batches = [scores for loader, scores in self.scores if loader == 0]
+        own = {name: torch.cat([each[name].flatten() for each in batches]).cpu() for name in next(iter(batches), {})}
+        shares = [own] * trainer.world_size
+        if trainer.world_size > 1:
+            dist.all_gather_object(shares, own)
+        found = {}
+        for name, first in shares[0].items():
+            padded = pad_sequence([share.get(name, first[:0]) for share in shares])  # ranks take the images in turn
+            found[name] = padded.flatten()[: sum(len(share.get(name, ())) for share in shares)]
+        return found
 
     def _path(self, trainer: Trainer) -> Path:
         return self.folder / FILES.replace("*", str(trainer.global_rank))

@@ -19,7 +19,7 @@ from classics.errors import UserError
 from classics.files import write_json, write_text
 from classics.machine import cluster, hardware
 from classics.tasks.task import Task
-from classics.training import build, compiling, evaluate, loggers, provenance, result
+from classics.training import build, compiling, evaluate, loggers, provenance, result, resumable_test
 from classics.training.callbacks.checkpoints import LastCheckpoint, OwnSignals
 from classics.training.callbacks.curves import Curves, send
 from classics.training.callbacks.precisions import Precisions
@@ -31,12 +31,15 @@ from classics.training.checkpoint import ResumeWithoutLoops
 from classics.training.job import Diverged, Job
 from classics.training.logging_steps import LoggingSteps
 from classics.training.measure import Measurements
+from classics.training.resumable_test import SavedScores
 from classics.training.stopping import Stop
 from classics.training.trainer import make_trainer, users_callbacks
 from classics.weights import run_weights
 from classics.weights.sources import open_source
 from classics.weights.trained import Trained
 from classics.weights.training_photos import seen_by
+
+GPU_TEST_BATCHES = 8  # training batches in one test batch, which keeps nothing for a backward pass
 
 
 def run(job: Job, stop: Stop) -> None:
@@ -86,6 +89,10 @@ class _Run:
         if isinstance(self.parts.module, Task):
             self.parts.module.logs_to_loggers = False
             self.parts.module.logs_steps = bool(config.callbacks or config.trainer)
+        self.is_ours = isinstance(self.parts.module, Task) and not isinstance(data, ForeignData)
+        self.device = torch.device(hardware.accelerator(config.machine))
+        if self.device.type != "cpu" and config.steps and self.parts.classifies and not data.streams:
+            data.evaluation_batch_size = data.evaluation_batch_size or GPU_TEST_BATCHES * config.device_batch
         self.measurements = Measurements(config, self.parts.net, data, folder)
         self.curves = Curves(folder / records.CURVES, config.steps, LoggingSteps(config))
         self.throughput, self.precisions = Throughput(), Precisions(config.machine.precision)
@@ -101,15 +108,17 @@ class _Run:
         if config.steps:
             self._fit()
 
-        trainer = self._trainer(config.eval.precision, [FasterNetForTest(config.model)])
+        scores = SavedScores(self.job.folder, config.machine.checkpoint_seconds) if self.is_ours else None
+        trainer = self._trainer(config.eval.precision, [FasterNetForTest(config.model), *filter(None, [scores])])
         # With other classes and no training, the net is only there to be measured.
         examples = 0 if self.only_tests and build.needs_new_head(config, data, self.sources) else data.sizes[1]
         start = time.monotonic()
-        tested = evaluate.final_metrics(trainer, self.parts) if examples else {}
+        tested = evaluate.final_metrics(trainer, self.parts, scores) if examples else {}
         test_rate = examples / (time.monotonic() - start) if examples else None
         if not all(map(math.isfinite, tested.values())):
             raise Diverged("The test result was", config.steps)
 
+        mistakes = result.mistakes(scores.by_example(trainer), examples) if scores and self.parts.classifies else {}
         if isinstance(module, Task):
             net.load_state_dict(module.evaluation_net.state_dict())
         device = trainer.strategy.root_device
@@ -119,9 +128,16 @@ class _Run:
             rate = self.throughput.examples_per_second(config.batch_size) if config.steps else test_rate
             facts = {"steps": self.curves.collected, "examples_evaluated": examples, "examples_per_second": rate}
             used = {"precision": self.precisions.name(device), "compiled": self.is_compiled}
-            found = {"metrics": tested | self.curves.finish(trainer, tested)} | facts | weights
+            found = {"metrics": tested | self.curves.finish(trainer, tested)} | facts | weights | mistakes
             self._measure_and_record(result.described(self.job, self.parts, device, used) | found, device)
-        trainer.strategy.barrier()
+            resumable_test.forget(self.job.folder)
+        else:
+            self._wait_for_leader()
+
+    def _wait_for_leader(self) -> None:
+        """Wait while the leader measures. That can take hours, and NCCL gives up on a barrier after ten minutes."""
+        while not (self.job.finished or (self.job.folder / records.FAILURE).exists() or self.stop.requested):
+            time.sleep(0.1)
 
     def measure_again(self) -> None:
         """Repeat the measurements of a finished run, whose code has changed, on the weights that it saved."""
@@ -131,7 +147,7 @@ class _Run:
         if not self.only_tests:
             self.measurements.before_training(torch.device("cpu"))
             self.parts.net.load_state_dict(run_weights.load(self.job.folder).state)
-        device = torch.device("cuda:0" if hardware.accelerator(self.config.machine) == "cuda" else "cpu")
+        device = torch.device(self.device.type, None if self.device.type == "cpu" else 0)
         self.measurements.sample_on_every_rank(device)
         kept = dict(record.result or {})
         kept["metrics"] = {name: value for name, value in kept["metrics"].items() if not self.measurements.gives(name)}
@@ -147,15 +163,10 @@ class _Run:
 
     def _fit(self) -> None:
         config, data, module = self.config, self.parts.data, self.parts.module
-        graphed, is_on_gpu = None, hardware.accelerator(config.machine) == "cuda"
-        if self.is_compiled and is_on_gpu:
-            graphed = compiling.graphed_steps(config, self.parts, self.users_callbacks)
-        elif self.is_compiled:
-            compiling.compile_step(config, self.parts)
-        is_ours = isinstance(module, Task) and not isinstance(data, ForeignData)
-        data.steps_per_call = getattr(module, "steps_per_call", None) if is_ours else None
+        graphed = compiling.compile_step(self.job, self.parts, self.users_callbacks) if self.is_compiled else None
+        data.steps_per_call = getattr(module, "steps_per_call", None) if self.is_ours else None
         callbacks: list[Callback] = [ResumeWithoutLoops(), self.precisions, self.throughput, self.curves]
-        if is_ours:
+        if self.is_ours:
             callbacks.append(CurveOnTestImages(data, config.machine.precision, self.curves, self.throughput))
         if graphed:
             callbacks.append(graphed)
@@ -170,9 +181,10 @@ class _Run:
             flags |= {"check_val_every_n_epoch": None, "val_check_interval": batches}
         trainer = self._trainer(config.machine.precision, [*callbacks, last], **flags)
         is_fp32 = hardware.precision(config.machine.precision, trainer.strategy.root_device.type) == "fp32"
-        with hardware.full_fp32() if is_fp32 else nullcontext():
+        arithmetic = hardware.full_fp32() if is_fp32 else nullcontext()
+        with arithmetic, hardware.naming_the_cure("machine.micro_batch", config.device_batch):
             trainer.fit(module, datamodule=data.for_trainer, ckpt_path=path if path.exists() else None)
-        if is_on_gpu:
+        if self.device.type == "cuda":
             self.is_compiled = graphed is not None and graphed.has_replayed
 
     def _trainer(self, precision: Any, callbacks: list[Callback], **flags: Any) -> Trainer:
