@@ -37,6 +37,7 @@ def environment(sm=H100, gpus=1, gigabytes=16, old_driver=False):
         "LD_PRELOAD": " ".join(_libraries()),
         "PYTHONPATH": os.pathsep.join(filter(None, [str(HERE), os.environ.get("PYTHONPATH")])),
         "CUDA_VISIBLE_DEVICES": ",".join(map(str, range(gpus))),
+        "CXX": "no-compiler",  # Triton's kernels cannot be pretended
         "PRETEND_SM": str(sm),
         "PRETEND_GPUS": str(gpus),
         "PRETEND_GB": str(gigabytes),

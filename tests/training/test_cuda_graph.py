@@ -16,7 +16,7 @@ DDPM = f"{SMALL} recipe=ddpm_cifar steps=5 eval.timesteps=0"
 VAE = "train budget=smoke recipe=vae_mnist data.test_size=8 model.hidden=20 model.latent=2 steps=80 eval.every=50"
 WATCHED = f"{RESNET} data.val_size=8 callbacks.stop._target_=lightning.pytorch.callbacks.EarlyStopping"
 ADAM = 1e-5  # its tolerance: a graph holds the rate in fp32, and its eager step takes it in fp64
-GRAPH = "machine.compile=true machine.fastpath=false"  # Triton cannot be pretended
+GRAPH = "machine.compile=true"
 EAGER = "Training goes on without a CUDA graph: "
 
 STOP_AT_3 = """

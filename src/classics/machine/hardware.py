@@ -18,6 +18,11 @@ def accelerator(machine: Machine) -> str:
     return "cuda" if gpus() else "cpu"
 
 
+def first_device(machine: Machine) -> torch.device:
+    kind = accelerator(machine)
+    return torch.device(kind) if kind == "cpu" else torch.device(kind, 0)
+
+
 def gpus() -> list[str]:
     """Return the GPUs that can be used, as CUDA_VISIBLE_DEVICES names them."""
     return nvidia.usable()

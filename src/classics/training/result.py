@@ -48,6 +48,7 @@ def save_weights(job: Job, parts: Parts) -> dict[str, str]:
 def described(job: Job, parts: Parts, device: torch.device, used: dict[str, Any]) -> dict[str, Any]:
     """Return the fields of result.json that say what was run, and on what. `used` adds to the hardware."""
     config, data, net = job.config, parts.data, parts.net
+    is_our_data = not isinstance(data, ForeignData)
     return {
         "format": records.FORMAT,
         "params": parameters(net),
@@ -57,6 +58,7 @@ def described(job: Job, parts: Parts, device: torch.device, used: dict[str, Any]
         "averaged_weights": isinstance(parts.module, Task) and bool(parts.module.average),
         "train_examples": data.sizes[0],
         "trained_on_test": data.whole.trained_on_test,
+        "chance_error": _chance_error(data.test.labels) if parts.classifies and is_our_data else None,
         "data_digest": data.digest,
         "official_data": data.is_official(),
         "commit": provenance.commit(),
@@ -76,6 +78,11 @@ def mistakes(scores: Mapping[str, Tensor], examples: int) -> dict[str, dict[str,
     wrong = {name: each > 0 for name, each in scores.items() if name.endswith("error") and len(each) == examples}
     packed = {f"test/{name}": b64encode(np.packbits(each.numpy()).tobytes()).decode() for name, each in wrong.items()}
     return {"mistakes": packed} if packed else {}
+
+
+def _chance_error(labels: np.ndarray) -> float | None:
+    """Return the error, in percent, of always naming the commonest class."""
+    return float(100 * (1 - np.unique(labels, return_counts=True)[1].max() / len(labels))) if len(labels) else None
 
 
 def _group_name(part: object) -> str:

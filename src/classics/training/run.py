@@ -90,7 +90,7 @@ class _Run:
             self.parts.module.logs_to_loggers = False
             self.parts.module.logs_steps = bool(config.callbacks or config.trainer)
         self.is_ours = isinstance(self.parts.module, Task) and not isinstance(data, ForeignData)
-        self.device = torch.device(hardware.accelerator(config.machine))
+        self.device = hardware.first_device(config.machine)
         if self.device.type != "cpu" and config.steps and self.parts.classifies and not data.streams:
             data.evaluation_batch_size = data.evaluation_batch_size or GPU_TEST_BATCHES * config.device_batch
         self.measurements = Measurements(config, self.parts.net, data, folder)
@@ -127,6 +127,7 @@ class _Run:
             weights = {} if self.only_tests else result.save_weights(self.job, self.parts)
             rate = self.throughput.examples_per_second(config.batch_size) if config.steps else test_rate
             facts = {"steps": self.curves.collected, "examples_evaluated": examples, "examples_per_second": rate}
+            facts |= {"curve_examples": min(examples, self.curves.marks.curve_size or examples)}
             used = {"precision": self.precisions.name(device), "compiled": self.is_compiled}
             found = {"metrics": tested | self.curves.finish(trainer, tested)} | facts | weights | mistakes
             self._measure_and_record(result.described(self.job, self.parts, device, used) | found, device)
@@ -147,11 +148,10 @@ class _Run:
         if not self.only_tests:
             self.measurements.before_training(torch.device("cpu"))
             self.parts.net.load_state_dict(run_weights.load(self.job.folder).state)
-        device = torch.device(self.device.type, None if self.device.type == "cpu" else 0)
-        self.measurements.sample_on_every_rank(device)
+        self.measurements.sample_on_every_rank(self.device)
         kept = dict(record.result or {})
         kept["metrics"] = {name: value for name, value in kept["metrics"].items() if not self.measurements.gives(name)}
-        self._measure_and_record(kept, device)
+        self._measure_and_record(kept, self.device)
         send(record.rows, [self.logger] if self.logger else [])
 
     def _measure_and_record(self, found: dict[str, Any], device: torch.device) -> None:

@@ -53,7 +53,8 @@ AUTHORS_SCHEDULER = {
 def from_diffusers(repository: Repository, config: dict[str, Any], folder: str) -> Trained:
     """Read a U-Net and its scheduler. `folder` is "unet/" in a saved pipeline, and else empty."""
     config = UNET_DEFAULTS | config
-    model = {"_target_": "classics.models.ddpm.DDPM"} | _unet(repository, config) | _process(repository)
+    model: dict[str, Any] = {"_target_": "classics.models.ddpm.DDPM"}
+    model |= _unet(repository, config) | _process(repository)
     tensors = repository.tensors(STEM, STEM, folder)
     state, side = renamed(tensors.state, _rules(model["blocks"])), repository.side(config, "sample_size")
     half, shape = torch.tensor(0.5), (int(config["in_channels"]), side, side)

@@ -38,7 +38,7 @@ class Preprocessing:
 
 def of_timm(repository: Repository, stated: dict[str, Any], test: bool = False) -> Preprocessing:
     """Read a `pretrained_cfg`. With `test`, its test size and crop take the place of those used in training."""
-    about = TIMM_DEFAULTS | _without_nulls(stated)
+    about: dict[str, Any] = TIMM_DEFAULTS | _without_nulls(stated)
     size_key, share_key = (
         f"test_{key}" if test and f"test_{key}" in about else key for key in ("input_size", "crop_pct")
     )
