@@ -140,7 +140,7 @@ def inline(cli, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(launch, "supervise", supervise)
             patch.setattr("classics.sweep.fork_server.warm_up", lambda: None)
-            patch.setattr("classics.cli.monitor.POLL_SECONDS", 60)  # it would print into the run's log
+            patch.setattr("classics.console.monitor.POLL_SECONDS", 60)  # it would print into the run's log
             return cli(*words, **expected)
 
     call.switch = Switch

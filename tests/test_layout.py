@@ -10,7 +10,7 @@ SHARED = ["errors", "files", "outputs", "schema", "records", "inequality", "expe
 ORDER = [
     *SHARED,
     *("models", "fastpath", "data", "codec", "analysis", "tasks", "report", "config", "machine"),
-    *("weights", "inference", "training", "sweep", "api", "cli", "__init__", "__main__"),
+    *("weights", "inference", "training", "sweep", "console", "api", "cli", "__init__", "__main__"),
 ]
 FILES = sorted(SOURCE.rglob("*.py"))
 

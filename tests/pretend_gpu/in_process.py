@@ -22,8 +22,8 @@ import torch  # noqa: F401  (this installs pretend_cuda)
 # isort: split
 import pretend_cuda
 
-from classics.cli import monitor
 from classics.cli.main import run
+from classics.console import monitor
 from classics.sweep import fork_server, launch, worker
 
 

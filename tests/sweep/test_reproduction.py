@@ -186,6 +186,28 @@ def test_rows_are_picked_by_name_with_those_whose_weights_they_take(cli):
     assert "takes a list" in cli("reproduce", "more.yaml", "rows=[]", code=2).err
 
 
+def test_one_file_repeats_its_comparison_on_other_data(inline):
+    extend("mine.yaml", "slow", "optimizer.lr=0.01")
+    with Path("mine.yaml").open("a") as file:
+        file.write("also_on: {few: [data=digits, data.train_size=100]}")
+    inline("reproduce", "mine.yaml", "budget=smoke")
+    rows = {row["label"]: row for row in report()["rows"]}
+    assert seeds() == {"A": 1, "slow": 1, "A on few": 1, "slow on few": 1}
+    losses = {label: row["metrics"]["test/loss"] for label, row in rows.items()}
+    assert losses["slow on few"]["difference"] == losses["slow on few"]["mean"] - losses["A on few"]["mean"]
+    assert losses["A on few"]["mean"] != losses["A"]["mean"]
+    assert report()["claims"][-1]["text"] == "On few: slow learns."
+
+    Path("mine.yaml").write_text(
+        "extends: resnet-cifar\nalso_on: [mnist]\nrows: {x: {set: [model.depth=8], baseline: ResNet-20}}\n"
+        "claims: [{text: t, metric: test/error, holds: [x - 1 < 0.5 * plain-20]}]"
+    )
+    assert experiments.load(Path("mine.yaml")).claims[-1].holds == ["x on mnist - 1 < 0.5 * plain-20 on mnist"]
+    configs = printed(inline, "mine.yaml", "budget=demo")
+    on_mnist = {label for label, config in configs.items() if config["data"]["_target_"].endswith("MNIST")}
+    assert on_mnist == {"x on mnist", "ResNet-20 on mnist", "plain-20 on mnist"}
+
+
 def test_printing_the_configs_opens_nothing_that_the_file_names(cli):
     Path("trap.py").write_text("open('imported', 'w')")
     words = ["recipe=resnet_cifar", "model=custom", "model._target_=trap.Net", "data.mirrors=[]", "measure=[trap.f]"]

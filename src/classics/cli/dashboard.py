@@ -2,9 +2,9 @@
 
 from argparse import Namespace
 
-from classics.cli.terminal import say
 from classics.config.compose import Composer
 from classics.config.overrides import expand, keyed
+from classics.console.terminal import say
 from classics.report import dashboard
 
 

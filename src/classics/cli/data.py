@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from classics.cli import using
 from classics.cli.data_check import CheckSettings, Inspection
-from classics.cli.terminal import printable, say
+from classics.console.terminal import printable, say
 
 
 def main(arguments: Namespace) -> int:

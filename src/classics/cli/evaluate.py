@@ -6,10 +6,10 @@ from pathlib import Path
 
 from classics import records
 from classics.cli import sweeping, using
-from classics.cli.terminal import say, shortest
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, key_of, keyed, quoted, value_of
 from classics.config.schema import Config
+from classics.console.terminal import say, shortest
 from classics.errors import UserError
 from classics.files import read_yaml
 from classics.sweep.launch import Sweep

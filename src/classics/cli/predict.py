@@ -11,7 +11,7 @@ from typing import IO
 
 from classics import outputs
 from classics.cli import using
-from classics.cli.terminal import printable, say
+from classics.console.terminal import printable, say
 from classics.errors import UserError
 from classics.files import inert
 from classics.inference.predict import Prediction, Predictor

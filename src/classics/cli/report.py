@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from classics.cli.terminal import say, shortest
+from classics.console.terminal import say, shortest
 from classics.report import assemble, render
 
 STYLES = {"reproduced": "green", "contradicted": "red", "inconclusive": "yellow", "not run": "dim"}

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from classics.cli import using
-from classics.cli.terminal import say, shortest
+from classics.console.terminal import say, shortest
 from classics.inference.sample import Sampling, SamplingJob
 
 

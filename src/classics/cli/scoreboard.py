@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from classics.cli.terminal import say, shortest
+from classics.console.terminal import say, shortest
 from classics.report import scoreboard
 
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from classics import outputs
 from classics.cli import using
-from classics.cli.terminal import say
+from classics.console.terminal import say
 from classics.inference import compress
 
 

@@ -8,11 +8,11 @@ import yaml
 from omegaconf import OmegaConf
 
 from classics import records
-from classics.cli.monitor import Monitor
-from classics.cli.terminal import duration, say
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, key_of
 from classics.config.schema import Config
+from classics.console.monitor import Monitor
+from classics.console.terminal import duration, say
 from classics.machine import cluster, hardware
 from classics.sweep.launch import Sweep
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 import yaml
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from classics.cli.terminal import ERR, say
 from classics.config import user_code
 from classics.config.compose import Composer
+from classics.console.terminal import ERR, say
 from classics.errors import UserError
 from classics.machine import hardware
 from classics.schema import Schema, checked

@@ -10,6 +10,7 @@ from typing import Annotated, Self
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, model_validator
 
 from classics.errors import UserError, unknown
+from classics.experiment import other_data
 from classics.experiment.claim import Claim
 from classics.experiment.figure import Figure
 from classics.files import CONF, read_yaml
@@ -139,6 +140,7 @@ class Extension(Written):
     """A user's file that adds to an experiment and shares its runs."""
 
     extends: str
+    also_on: list[str] | dict[str, list[str]] = []  # further data sets: their names, or the overrides of each
     rows: dict[str, Row] = {}
     seeds: Seeds | None = None
     claims: list[Claim] = []
@@ -186,6 +188,8 @@ def read(path: Path, config_dirs: Sequence[Path] = ()) -> Source:
             content = read_yaml(base_path := find(extension.extends, config_dirs))
         content = {key: value for key, value in content.items() if (key, value) != ("extends", None)}
         base = checked(Experiment, content | {"name": content.get("name") or base_path.stem})
+        if extension and extension.also_on:
+            extension = other_data.repeated(extension, extended(base, [extension]))
         whole = extended(base, [extension]) if extension else base
     except UserError as error:
         raise UserError(f"{path}: {error}") from None

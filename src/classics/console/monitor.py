@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 
 from classics import records
-from classics.cli.terminal import OUT, duration, say, shortest
 from classics.config.user_code import is_foreign
+from classics.console.terminal import OUT, duration, say, shortest
 from classics.errors import one_line
 from classics.files import read_json
 from classics.machine import cluster
