@@ -3,7 +3,8 @@
 runtime.c         stands in for the CUDA runtime and NVML. Its memory is the host's
 pretend_cuda.py   checks each operation as CUDA would, computes it on the CPU, and counts operations and waits
 pretend_graphs.py records and replays those operations, in place of CUDA graphs
-sitecustomize.py  puts both into every process, so that workers and ranks have it too
+pretend_apple.py  refuses, on request, what Apple's GPU would
+sitecustomize.py  puts these into every process, so that workers and ranks have it too
 in_process.py     runs many commands in one process, which saves loading torch for each
 
 It shows nothing about speed, real kernels, cuDNN, NCCL or Triton, and cannot run under `torch.inference_mode`.
@@ -26,7 +27,7 @@ HERE = Path(__file__).parent
 H100, T4 = 90, 75  # compute capabilities. A T4 has no bf16
 
 
-def environment(sm=H100, gpus=1, gigabytes=16, old_driver=False):
+def environment(sm=H100, gpus=1, gigabytes=16, old_driver=False, apple=False):
     """Return the variables that give a new process pretend GPUs. Skip the test where that cannot be done.
 
     With `old_driver`, NVML sees the GPUs and CUDA does not. Add PRETEND_LOG=FILE for each worker's counts.
@@ -40,6 +41,7 @@ def environment(sm=H100, gpus=1, gigabytes=16, old_driver=False):
         "CXX": "no-compiler",  # Triton's kernels cannot be pretended
         "PRETEND_SM": str(sm),
         "PRETEND_GPUS": str(gpus),
+        "PRETEND_APPLE": str(int(apple)),
         "PRETEND_GB": str(gigabytes),
         "PRETEND_OLD_DRIVER": str(int(old_driver)),
     }

@@ -6,6 +6,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+import pretend_apple
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
@@ -192,6 +193,8 @@ class Gpu(TorchDispatchMode):
         if not (source or (asked and asked.type == "cuda")) or name in NATIVE or is_view:
             return function(*args, **kwargs)
         check(function, name, args, tensors, source or target)
+        if os.environ.get("PRETEND_APPLE") == "1":
+            pretend_apple.check(function, tensors, kwargs.get("dtype") if target.type == "cuda" else None)
         count(name, args, kwargs, target)
         return (recording.record if recording else execute)(function, name, args, kwargs, target)
 

@@ -87,6 +87,15 @@ def test_everything_runs_and_more_steps_add_no_waits(tmp_path, sm, precision):
     assert outcomes["waits-9"]["waits"] == outcomes["waits-3"]["waits"] != {}
 
 
+def test_nothing_reaches_apples_gpu_that_it_cannot_do(tmp_path):
+    as_apple = 'patch("classics.machine.apple.holds", lambda device: device.type == "cuda")'
+    precise = 'patch("classics.machine.hardware.precision", lambda *_: "fp32")'
+    cases = {name: (f"{as_apple}; {precise}", command) for name, command in CASES.items() if "waits" not in name}
+    outcomes = pretend_gpu.run_commands(cases | {"unaware": CASES["aevb"]}, tmp_path, apple=True)
+    assert "Apple's GPU has no" in outcomes.pop("unaware")["output"]
+    assert_all_ran(outcomes)
+
+
 def test_two_gpus_count_each_example_once():
     words = ["train", "budget=smoke", "model.depth=8", "machine.devices=2", "data.test_size=21"]
     finish(spawn(*words, env=pretend_gpu.environment(gpus=2)))

@@ -47,7 +47,7 @@ def most_pieces(net: DDPM) -> int:
 @torch.no_grad()
 def _reverse_process(net: DDPM, total: int, choose: Choose) -> Iterator[tuple[int, Tensor]]:
     """Run the reverse process on `total` pieces. Yield the pieces used so far, with eq. 15's estimate of x0."""
-    device, dimensions = net.process.log_alpha_bar.device, math.prod(net.image_shape)
+    device, dimensions = net.process.table.device, math.prod(net.image_shape)
 
     def as_image(values: np.ndarray) -> Tensor:
         return torch.from_numpy(values).float().view(1, *net.image_shape).to(device)
@@ -77,7 +77,7 @@ def send(net: DDPM, image: Tensor, pieces: int) -> tuple[list[int], dict[int, Te
     indices: list[int] = []
 
     def choose(piece: int, x0: Tensor, group: np.ndarray) -> int:
-        indices.append(candidates.best(piece, (image - x0).flatten().double().cpu().numpy()[group]))
+        indices.append(candidates.best(piece, (image - x0).flatten().cpu().double().numpy()[group]))
         return indices[-1]
 
     return indices, dict(_reverse_process(net, pieces, choose))

@@ -22,8 +22,8 @@ class Hardware(Schema):
 
     def device(self, index: int = 0) -> torch.device:
         hardware.check_gpus(self.accelerator, index + 1)
-        on_gpu = self.accelerator != "cpu" and hardware.gpus()
-        return torch.device("cuda", index) if on_gpu else torch.device("cpu")
+        kind = hardware.device_type(self.accelerator, getattr(self, "devices", 1))
+        return torch.device(kind) if kind == "cpu" else torch.device(kind, index)
 
 
 class MixedHardware(Hardware):

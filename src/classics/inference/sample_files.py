@@ -22,7 +22,7 @@ from classics.machine import hardware
 from classics.models.ddpm import DDPM, Sampler
 
 BLOCK = 16  # images that share a generator
-PIXELS_AT_ONCE = {"cpu": 16 * 32**2, "cuda": 256 * 32**2}
+PIXELS_AT_ONCE = {"cpu": 16 * 32**2, "mps": 64 * 32**2, "cuda": 256 * 32**2}
 CODES_AT_ONCE = 256
 
 

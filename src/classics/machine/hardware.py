@@ -7,15 +7,19 @@ import torch
 
 from classics.config.schema import Machine, Precision
 from classics.errors import UserError
-from classics.machine import nvidia, system
+from classics.machine import apple, nvidia, system
 
 DTYPES = {"bf16": torch.bfloat16, "fp16": torch.float16, "fp32": torch.float32}
 
 
 def accelerator(machine: Machine) -> str:
-    if machine.accelerator != "auto":
-        return machine.accelerator
-    return "cuda" if gpus() else "cpu"
+    return device_type(machine.accelerator, machine.world)
+
+
+def device_type(wanted: str, devices: int = 1) -> str:
+    if wanted != "auto":
+        return wanted
+    return "cuda" if gpus() else "mps" if devices == 1 and apple.is_there() else "cpu"
 
 
 def first_device(machine: Machine) -> torch.device:
@@ -24,7 +28,7 @@ def first_device(machine: Machine) -> torch.device:
 
 
 def gpus() -> list[str]:
-    """Return the GPUs that can be used, as CUDA_VISIBLE_DEVICES names them."""
+    """Return the NVIDIA GPUs that can be used, as CUDA_VISIBLE_DEVICES names them."""
     return nvidia.usable()
 
 
@@ -34,6 +38,8 @@ def notes(wanted: str) -> list[str]:
 
 
 def check_gpus(wanted: str, devices: int) -> None:
+    if wanted == "mps" and (devices > 1 or not apple.is_there()):
+        raise UserError("machine.accelerator=mps needs a Mac with Apple's GPU, and machine.devices=1.")
     if wanted == "cuda" and nvidia.problem():
         raise UserError(f"machine.accelerator=cuda cannot be used. {nvidia.problem()}")
     if (wanted == "cuda" or (wanted == "auto" and gpus())) and len(gpus()) < devices:
@@ -66,6 +72,8 @@ def precision(wanted: Precision, device_type: str) -> str:
         return wanted
     if device_type == "cuda":
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    if device_type == "mps":
+        return "fp32"
     # Emulated bf16 is slower than fp32, so ask for the instructions themselves.
     return "bf16" if torch.cpu._is_avx512_bf16_supported() or torch.cpu._is_amx_tile_supported() else "fp32"
 
@@ -94,4 +102,17 @@ def full_fp32() -> Iterator[None]:
 def device_name(device: torch.device) -> str:
     if device.type == "cuda":
         return torch.cuda.get_device_name(device)
-    return system.processor_name()
+    return "Apple GPU" if apple.holds(device) else system.processor_name()
+
+
+def generators(device: torch.device) -> list[torch.Generator]:
+    """Return the generators that noise is drawn from: the host's, and the device's."""
+    if device.type == "cuda":
+        return [torch.default_generator, torch.cuda.default_generators[device.index]]
+    return [torch.default_generator, *([torch.mps._get_default_mps_generator()] if device.type == "mps" else [])]
+
+
+def has_fused_kernel(optimizer: str, device: torch.device) -> bool:
+    """Whether an optimiser that takes `fused` can be given it here. Adagrad's kernel came late to GPUs."""
+    is_missing = apple.holds(device) or (device.type == "cuda" and torch.__version__ < "2.14")
+    return not (optimizer.endswith(".Adagrad") and is_missing)

@@ -42,7 +42,7 @@ class Diffusion(nn.Module):
     With another T both ends scale, so that x_T is still noise.
     """
 
-    log_alpha_bar: Tensor
+    table: Tensor
 
     def __init__(self, T: int = PAPER_T) -> None:
         super().__init__()
@@ -50,12 +50,14 @@ class Diffusion(nn.Module):
             raise UserError(f"model.timesteps={T} must be from 25 to {MAX_T:,}.")
         self.T = T
         beta = torch.linspace(1e-4, 0.02, T, dtype=torch.float64) * PAPER_T / T
-        table = torch.cat([beta.new_zeros(1), (-beta).log1p().cumsum(0)])
-        self.register_buffer("log_alpha_bar", table, persistent=False)
+        self.log_alpha_bar = exact = torch.cat([beta.new_zeros(1), (-beta).log1p().cumsum(0)])  # stays on the host
+        # A difference of neighbours needs more digits than fp32 has, and not every GPU has float64.
+        leading_digits_and_rest = torch.stack([exact.float(), (exact - exact.float()).float()], 1)
+        self.register_buffer("table", leading_digits_and_rest, persistent=False)
 
     def _between(self, s: Tensor, t: Tensor) -> tuple[Tensor, Tensor]:
         """Return alpha and beta of one step from s to t: the signal's share of the variance, and the noise's."""
-        log = (self.log_alpha_bar[t] - self.log_alpha_bar[s])[:, None, None, None]
+        log = (self.table[t] - self.table[s]).sum(1)[:, None, None, None]
         return log.exp().float(), -log.expm1().float()
 
     def alpha_bar(self, t: Tensor) -> tuple[Tensor, Tensor]:

@@ -22,7 +22,7 @@ START_BYTES = 1.3e9
 CPU_SECONDS_PER_LAYER = 4e-4
 # Guesses: no GPU has checked them.
 GPU_SECONDS_PER_LAYER = 3e-4
-GPU_FLOPS = 2e13
+GPU_FLOPS = {"cuda": 2e13, "mps": 2e12}
 CUDA_CONTEXT_BYTES = 6e8
 MIXED_PRECISION_SHARE = 0.55  # of the bytes that fp32 keeps
 HEADROOM = 1.25  # for the gradients of activations, cuDNN's workspace and fragments
@@ -69,7 +69,7 @@ class Size:
         """Estimate the share of a step in which a GPU computes, and does not wait for Python to launch kernels."""
         if not (self.data_bytes and self.counts.layers and config.steps):  # decoding photos needs the cores
             return 1.0
-        computing = 3 * self.passes * self.flops * config.device_batch / GPU_FLOPS
+        computing = 3 * self.passes * self.flops * config.device_batch / GPU_FLOPS["cuda"]
         return min(1.0, computing / (GPU_SECONDS_PER_LAYER * self.counts.layers))
 
     def gpu_bytes(self, config: Config, examples: int | None = None) -> float:
@@ -96,9 +96,9 @@ class Size:
         # The backward pass costs twice the forward one; the test curve adds a tenth of a forward pass.
         training = 3.1 * self.passes * self.flops * config.batch_size * config.steps
         testing = self.flops * (self.test_passes * test_examples + other_passes)
-        if (device or hardware.accelerator(config.machine)) == "cuda":
+        if flops := GPU_FLOPS.get(device or hardware.accelerator(config.machine)):
             launches = GPU_SECONDS_PER_LAYER * self.counts.layers * config.steps
-            return START_SECONDS + max(launches, (training + testing) / GPU_FLOPS)
+            return START_SECONDS + max(launches, (training + testing) / flops)
         rate = _core_flops(hardware.precision(config.machine.precision, "cpu"))
         overhead = CPU_SECONDS_PER_LAYER * self.counts.layers * config.steps
         return (

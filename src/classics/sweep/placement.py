@@ -15,9 +15,8 @@ LEAST_SPEED_UP, LEAST_SECONDS_SAVED = 1.5, 30
 def choose_device(jobs: Sequence[Job]) -> None:
     """Move a sweep of tiny nets from the GPU to the cores, if it would end sooner there and the user has not chosen."""
     machines = [job.config.machine for job in jobs]
-    if not hardware.gpus() or any(
-        each.accelerator != "auto" or each.world > 1 or each.compile is True for each in machines
-    ):
+    gpu = hardware.accelerator(machines[0])
+    if gpu == "cpu" or any(each.accelerator != "auto" or each.world > 1 or each.compile is True for each in machines):
         return
     on_gpu = _duration([job.seconds for job in jobs], runs_at_once(jobs))
     on_cpu = _duration([job.cpu_seconds for job in jobs], min(jobs[0].config.jobs or len(jobs), _room_on_cpu(jobs)))
@@ -25,14 +24,14 @@ def choose_device(jobs: Sequence[Job]) -> None:
         for job in jobs:
             job.config.machine.accelerator, job.seconds = "cpu", job.cpu_seconds
             job.notes.append(
-                "These nets are so small that the cores should be faster. For the GPU, add machine.accelerator=cuda."
+                f"These nets are so small that the cores should be faster. For the GPU, add machine.accelerator={gpu}."
             )
 
 
 def runs_at_once(jobs: Sequence[Job]) -> int:
     first = jobs[0].config
-    on_gpu = hardware.accelerator(first.machine) == "cuda"
-    return min(first.jobs or (_room_on_gpus(jobs) if on_gpu else _room_on_cpu(jobs)), len(jobs))
+    room = {"cpu": _room_on_cpu, "cuda": _room_on_gpus, "mps": lambda _: 1}[hardware.accelerator(first.machine)]
+    return min(first.jobs or room(jobs), len(jobs))
 
 
 def _room_on_cpu(jobs: Sequence[Job]) -> int:

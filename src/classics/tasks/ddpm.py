@@ -86,7 +86,7 @@ class Denoising(Task):
             return self.validation_step(batch)
         with torch.autocast(x0.device.type, enabled=False):  # the noise at t = 1 is near bf16's rounding
             rate, decoder = codelength.bits_per_dim(self.evaluation_net, x0, self.timesteps)
-        total = (rate + decoder).double()
+        total = rate + decoder
         bound = {"bits_per_dim": total, "rate": rate, "decoder": decoder, "square": total**2}
         return self.validation_step(batch) | bound
 

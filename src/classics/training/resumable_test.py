@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import torch
-import torch.distributed as dist
 from lightning import Callback, LightningDataModule, LightningModule, Trainer
 from torch import Tensor
-from torch.nn.utils.rnn import pad_sequence
 
 from classics.data.images import Images
 from classics.data.loaders import EvaluationLoader
 from classics.files import replacing
+from classics.machine import hardware
+from classics.tasks.scores import Scores
 
 FILES = ".test-progress-*"
 
@@ -50,7 +50,7 @@ class SavedScores(Callback):
     def on_test_epoch_start(self, trainer: Trainer, module: LightningModule) -> None:
         for index, scores in self.scores:
             module.on_test_batch_end({name: each.to(module.device) for name, each in scores.items()}, None, 0, index)
-        for generator, state in zip(_generators(module.device), self._random, strict=False):
+        for generator, state in zip(hardware.generators(module.device), self._random, strict=False):
             generator.set_state(state)
         self._saved_at = time.monotonic()
 
@@ -59,7 +59,7 @@ class SavedScores(Callback):
     ) -> None:
         self.scores.append((dataloader_idx, dict(outputs or {})))
         if time.monotonic() - self._saved_at >= self.seconds:
-            random = [each.get_state() for each in _generators(module.device)]
+            random = [each.get_state() for each in hardware.generators(module.device)]
             torch.save({"of": _identity(trainer), "scores": self.scores, "random": random}, buffer := io.BytesIO())
             with replacing(self._path(trainer)) as file:
                 file.write(buffer.getbuffer())
@@ -67,16 +67,10 @@ class SavedScores(Callback):
 
     def by_example(self, trainer: Trainer) -> dict[str, Tensor]:
         """Return each score of all the test images, in their order. Every rank must call this."""
-        batches = [scores for loader, scores in self.scores if loader == 0]
-        own = {name: torch.cat([each[name].flatten() for each in batches]).cpu() for name in next(iter(batches), {})}
-        shares = [own] * trainer.world_size
-        if trainer.world_size > 1:
-            dist.all_gather_object(shares, own)
-        found = {}
-        for name, first in shares[0].items():
-            padded = pad_sequence([share.get(name, first[:0]) for share in shares])  # ranks take the images in turn
-            found[name] = padded.flatten()[: sum(len(share.get(name, ())) for share in shares)]
-        return found
+        found = Scores()
+        for loader, scores in self.scores:
+            found.add({} if loader else {name: each.cpu() for name, each in scores.items()})
+        return found.by_example(trainer.strategy)
 
     def _path(self, trainer: Trainer) -> Path:
         return self.folder / FILES.replace("*", str(trainer.global_rank))
@@ -108,7 +102,3 @@ def _identity(trainer: Trainer) -> list[object]:
     net = getattr(module, "net", module)
     samples = [each.detach().flatten()[:4].float().tolist() for each in net.parameters()]
     return [trainer.world_size, trainer.strategy.root_device.type, samples]
-
-
-def _generators(device: torch.device) -> list[torch.Generator]:
-    return [torch.default_generator, *([torch.cuda.default_generators[device.index]] if device.type == "cuda" else [])]

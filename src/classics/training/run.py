@@ -17,7 +17,7 @@ from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.errors import UserError
 from classics.files import write_json, write_text
-from classics.machine import cluster, hardware
+from classics.machine import apple, cluster, hardware
 from classics.tasks.task import Task
 from classics.training import build, compiling, evaluate, loggers, provenance, result, resumable_test
 from classics.training.callbacks.checkpoints import LastCheckpoint, OwnSignals
@@ -34,7 +34,7 @@ from classics.training.measure import Measurements
 from classics.training.resumable_test import SavedScores
 from classics.training.stopping import Stop
 from classics.training.trainer import make_trainer, users_callbacks
-from classics.weights import run_weights
+from classics.weights import nets, run_weights
 from classics.weights.sources import open_source
 from classics.weights.trained import Trained
 from classics.weights.training_photos import seen_by
@@ -93,6 +93,8 @@ class _Run:
         self.device = hardware.first_device(config.machine)
         if self.device.type != "cpu" and config.steps and self.parts.classifies and not data.streams:
             data.evaluation_batch_size = data.evaluation_batch_size or GPU_TEST_BATCHES * config.device_batch
+        if apple.needs_contiguous_images(self.device):
+            nets.lay_out(self.parts.net, torch.contiguous_format)
         self.measurements = Measurements(config, self.parts.net, data, folder)
         self.curves = Curves(folder / records.CURVES, config.steps, LoggingSteps(config))
         self.throughput, self.precisions = Throughput(), Precisions(config.machine.precision)
@@ -156,7 +158,7 @@ class _Run:
 
     def _measure_and_record(self, found: dict[str, Any], device: torch.device) -> None:
         seed_noise(self.config.seed, self.config.steps + 1, 0, device)
-        self.measurements.after_training(device)
+        self.measurements.after_training(apple.device_for_measuring(device))
         found["metrics"] |= self.measurements.metrics()
         found["measurement_code"] = provenance.measurement_code(self.config)
         write_json(self.job.folder / records.RESULT, found | self.measurements.save())

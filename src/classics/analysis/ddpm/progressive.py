@@ -30,7 +30,7 @@ def _denoised(net: DDPM, x: Tensor, stops: list[int], noise: Callable[[Tensor], 
 
 
 def _pure_noise(net: DDPM, count: int) -> Tensor:
-    return torch.randn(count, *net.image_shape, device=net.process.log_alpha_bar.device)
+    return torch.randn(count, *net.image_shape, device=net.process.table.device)
 
 
 def _rmse(a: Tensor, b: Tensor) -> Tensor:

@@ -7,15 +7,16 @@ import numpy as np
 import torch
 from lightning import Callback, LightningModule, Trainer
 
+from classics.machine import hardware
+
 
 def seed_noise(seed: int, step: int, part: int, device: torch.device) -> None:
     """Seed Python, NumPy and torch. `part` numbers the micro-batches of a step, over all ranks."""
     value = int(np.random.SeedSequence([seed, step, part]).generate_state(1)[0])
     random.seed(value)
     np.random.seed(value)
-    torch.default_generator.manual_seed(value)
-    if device.type == "cuda":
-        torch.cuda.default_generators[device.index].manual_seed(value)
+    for generator in hardware.generators(device):
+        generator.manual_seed(value)
 
 
 class SeedByStep(Callback):
