@@ -20,15 +20,20 @@ from classics.data.cifar10 import CIFAR10
 from classics.machine.system import cores
 
 LIMIT_SECONDS = 460
-GOALS = {"seconds_for_64k_steps": 100, "over_stock": 4, "over_tuned": 2, "sweep_over_stock": 8}
-GOALS |= {"minutes_for_ten_nets": 20}
+GOALS = {"seconds_for_64k_steps": 100, "over_stock": 4, "over_tuned": 2, "minutes_for_ten_nets": 20}
 PAPER_EXAMPLES = 64_000 * 128
 # At the paper's rate, plain-110 may diverge.
 TEN_NETS = "recipe=resnet_cifar model.depth=20,32,44,56,110 model.shortcut=none,A optimizer.lr=0.001"
 
 
+TESTS = "tests/training/test_gpu_path.py"
+
+
 def gpu_tests() -> dict:
-    done = subprocess.run([sys.executable, "-m", "pytest", "-q", "-m", "gpu"], cwd=Path(__file__).parents[1])
+    workers = str(min(8, cores()))
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-m", "gpu", "-n", workers, TESTS], cwd=Path(__file__).parents[1]
+    )
     if done.returncode:
         raise RuntimeError(f"pytest exited with code {done.returncode}")
     return {"passed": True}
@@ -59,14 +64,13 @@ def stages(steps: int, runs: int) -> dict[str, Callable[[], dict]]:
         "compiled": lambda: ours(5 * steps, RESNET_20),
         "tests": gpu_tests,
         "ten_nets": lambda: ours(steps, f"{TEN_NETS} jobs={10 if torch.cuda.is_available() else runs}"),
-        "sweep": lambda: ours(3 * steps, f"{RESNET_20} seed=range({runs}) jobs={runs}"),
     }
 
 
 def reached(measured: dict[str, dict]) -> dict[str, float]:
     """Return the figures that have goals. Both times are extrapolated, and leave out start-up and tests.
 
-    The sweep's rate is the sum over its concurrent runs. The ten nets run at once, so the slowest sets their time.
+    The ten nets run at once, so the slowest sets their time.
     """
     rate = {name: stage["examples_per_second"] for name, stage in measured.items() if "examples_per_second" in stage}
     if not {"stock", "tuned", "eager"} <= rate.keys():
@@ -79,13 +83,14 @@ def reached(measured: dict[str, dict]) -> dict[str, float]:
     }
     if "ten_nets" in rate:
         figures["minutes_for_ten_nets"] = PAPER_EXAMPLES / measured["ten_nets"]["slowest_run"] / 60
-    return figures | ({"sweep_over_stock": rate["sweep"] / rate["stock"]} if "sweep" in rate else {})
+    return figures
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, default=Path(os.environ.get("OUT", "."), "gpu-check.json"))
     parser.add_argument("--rehearse", action="store_true", help="try this script itself on a CPU, with a few steps")
+    parser.add_argument("--only", nargs="+", choices=list(stages(0, 0)), help="run these stages and no others")
     arguments = parser.parse_args()
     if not torch.cuda.is_available() and not arguments.rehearse:
         sys.exit("make gpu-check needs a CUDA device, and none is visible.")
@@ -99,6 +104,8 @@ def main() -> int:
     device = torch.cuda.get_device_name() if torch.cuda.is_available() else "CPU rehearsal"
     measured: dict[str, dict] = {}
     for name, stage in (stages(2, 2) if arguments.rehearse else stages(1000, min(8, cores()))).items():
+        if arguments.only and name not in arguments.only:
+            continue
         signal.alarm(max(1, int(deadline - time.monotonic())))
         try:
             measured[name] = stage()

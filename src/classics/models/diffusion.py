@@ -95,8 +95,8 @@ class Diffusion(nn.Module):
 
     def prior_term(self, x0: Tensor) -> Tensor:
         """L_T of eq. 5, in nats by pixel."""
-        log = self.log_alpha_bar[-1]
-        return (log.exp() * (x0**2 - 1) - (-log.exp()).log1p()).float() / 2
+        signal = math.exp(self.log_alpha_bar[-1])
+        return (signal * (x0**2 - 1) - math.log1p(-signal)).float() / 2
 
     def stops(self, steps: int | None = None, start: int | None = None) -> list[int]:
         """Return the times that a sampler visits, from `start` down to 0, spaced as if T took `steps` steps."""

@@ -141,6 +141,7 @@ class Measurements:
                 dist.barrier()
 
     def after_training(self, device: torch.device) -> None:
+        self.net.to(device)
         for each in requested(self.config):
             if self.config.steps or BEFORE_TRAINING + each.name not in self.taken:
                 self._take(each, device)
