@@ -27,13 +27,13 @@ def problem() -> str | None:
         if torch.version.cuda or not _query("name") or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
             return None
         return "This torch was built without CUDA. For the GPU, install a CUDA build: see pytorch.org/get-started."
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        works = torch.cuda.is_available()
-    if not works:
-        said = " ".join(str(each.message) for each in caught)
+    try:
+        with warnings.catch_warnings(action="ignore"):  # it warns of a card without kernels, which is told below
+            torch.cuda.init()
+    except RuntimeError as error:
+        said = " ".join(str(error).split())
         if not (found := re.search(r"found version (\d+)", said)):
-            return f"CUDA does not start here ({said.partition(' (Triggered')[0][:200] or 'torch gives no reason'})."
+            return f"CUDA does not start here ({said[:200]})."
         major, minor = int(found[1]) // 1000, int(found[1]) % 1000 // 10
         cure = f"Update the driver, or: {CUDA_12_WHEEL}" if major == 12 else "Update the driver."
         return f"The NVIDIA driver is for CUDA {major}.{minor}, and this torch needs CUDA {torch.version.cuda}. {cure}"
