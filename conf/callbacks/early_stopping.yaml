@@ -1,6 +1,6 @@
-# Needs data.val_size. The weights that are tested are those of the step at which training stops.
+# Stops when validation no longer improves, and tests the weights of that step. Needs data.val_size.
 early_stopping:
   _target_: lightning.pytorch.callbacks.EarlyStopping
-  monitor: val/loss
-  mode: min
-  patience: 3  # validations without improvement; eval.every sets the steps between two
+  monitor: val/loss  # the metric to watch
+  mode: min          # min if lower is better, max if higher is
+  patience: 3        # validations without improvement; eval.every sets the steps between two

@@ -1,1 +1,2 @@
+# No callbacks. Add your own with callbacks.NAME._target_=mine.Watch.
 {}

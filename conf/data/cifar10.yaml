@@ -1,6 +1,7 @@
+# CIFAR-10: 50,000 and 10,000 colour images of 32 pixels, in 10 classes.
 _target_: classics.data.cifar10.CIFAR10
-root: null        # null is CLASSICS_DATA, or else your cache folder
+root: null        # the data folder; null is CLASSICS_DATA, or else your cache folder
 mirrors: null     # URLs of folders to download from; null is the built-in list
-train_size: null  # a count or a share (0.1): class-balanced, drawn from the seed, nested across sizes
-val_size: null    # a count or a share, held out of the training set: adds val/loss and the like
-test_size: null   # the first N
+train_size: null  # training images: a count or a share (0.1), class-balanced and drawn from the seed; null is all
+val_size: null    # training images held out for validation: a count or a share. Adds val/loss and the like
+test_size: null   # test on the first N images; null is all

@@ -1,4 +1,5 @@
+# Auto-encoding variational Bayes, the VAE paper's Algorithm 1.
 _target_: classics.tasks.aevb.AEVB
 estimator: B     # A (eq. 6), B (eq. 7), or score for the naive gradient of section 2.2
-samples: 1       # L, per image
-scores: [bound]  # also: likelihood (appendix D), importance, reconstruction, prior_likelihood
+samples: 1       # L, the codes drawn for each image
+scores: [bound]  # what is tested. Also: likelihood (appendix D), importance, reconstruction, prior_likelihood

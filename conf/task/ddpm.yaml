@@ -1,3 +1,4 @@
+# Denoising diffusion, the DDPM paper's Algorithm 1.
 _target_: classics.tasks.ddpm.Denoising
 loss: simple   # eq. 14, or bound for eq. 5
 clip: null     # the gradient's largest norm

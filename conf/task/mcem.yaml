@@ -2,9 +2,9 @@
 # One step is one EM iteration over the whole training set. Fig. 3 has model.latent=3 model.hidden=100.
 task:
   _target_: classics.tasks.mcem.MonteCarloEM
-  leapfrogs: 10
-  updates: 5
-  scores: [likelihood]
+  leapfrogs: 10         # steps of hybrid Monte Carlo in each E step
+  updates: 5            # gradient steps on the decoder in each M step
+  scores: [likelihood]  # what is tested
 
 data:
   train_size: 1000

@@ -1,7 +1,8 @@
 # @package _global_
+# The wake-sleep algorithm, the VAE paper's baseline.
 task:
   _target_: classics.tasks.wake_sleep.WakeSleep
-  scores: [bound]
+  scores: [bound]  # what is tested
 
 departures:
   wake_sleep: >-

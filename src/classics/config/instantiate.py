@@ -15,6 +15,7 @@ from classics.errors import UserError, one_line, unknown
 from classics.schema import checked
 
 HYDRA_KEYS = ("_target_", "_partial_", "_args_", "_recursive_", "_convert_")
+SUBSETS = ("train_size", "val_size", "test_size")  # keys of `data` that the runner applies to a user's Datasets
 
 
 def target_of(key: str, spec: Spec) -> Any:
@@ -35,7 +36,8 @@ def unaccepted(key: str, spec: Spec) -> Collection[str]:
     parameters = parameters_of(key, spec)
     if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
         return []
-    return [name for name in spec if name not in (*parameters, *HYDRA_KEYS)]
+    gives_datasets = key == "data" and not hasattr(target_of(key, spec), "train_dataloader")
+    return [name for name in spec if name not in (*parameters, *HYDRA_KEYS, *(SUBSETS if gives_datasets else ()))]
 
 
 def arguments_of(key: str, spec: Spec, **offered: object) -> dict[str, Any]:
@@ -61,7 +63,7 @@ def create(key: str, spec: Spec, /, *positional: object, **offered: object) -> A
     """
     if spec.get("_partial_") and not positional:
         raise UserError(f"{key}._partial_ has no use: the {key} is built with all its arguments.")
-    call = _deferred(key, spec, *positional, **offered)
+    call = deferred(key, spec, *positional, **offered)
     try:
         return call()
     except UserError:
@@ -78,10 +80,11 @@ def nested(key: str, value: Any) -> Any:
         return value
     if "_target_" not in value:
         return {name: nested(f"{key}.{name}", each) for name, each in value.items()}
-    return _deferred(key, value) if value.get("_partial_") else create(key, value)
+    return deferred(key, value) if value.get("_partial_") else create(key, value)
 
 
-def _deferred(key: str, spec: Spec, /, *positional: object, **offered: object) -> partial[Any]:
+def deferred(key: str, spec: Spec, /, *positional: object, **offered: object) -> partial[Any]:
+    """Return the call that `create` would make."""
     if spec.get("_convert_") == "none":
         raise UserError(f"{key}._convert_=none is not supported: arguments arrive as plain lists and dicts.")
     listed = nested(f"{key}._args_", checked(list, spec.get("_args_", []), f"{key}._args_"))

@@ -46,12 +46,14 @@ class _UserFolders:
 
 
 _finder = _UserFolders()
+results: dict[str, Any] = {}  # slow work of the user's code, such as reading her Datasets, kept for one command
 
 
 def search_in(folders: Iterable[str]) -> None:
     """Set where the user's modules are looked for, after the installed ones."""
     sys.dont_write_bytecode = True  # Python's bytecode cache would miss an edit made within the same second
     _finder.folders, _finder.named = list(folders), set()
+    results.clear()
     if _finder not in sys.meta_path:
         sys.meta_path.append(_finder)
 

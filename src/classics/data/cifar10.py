@@ -1,16 +1,13 @@
 """CIFAR-10 (Krizhevsky, 2009), in the folder layout that torchvision uses."""
 
-import pickle
-import tarfile
 from pathlib import Path
-from typing import IO, Any
 
 import numpy as np
 
 from classics.data.images import Contents, Images
-from classics.data.io.download import Remote, damaged
+from classics.data.io import cifar_files
+from classics.data.io.download import Remote
 from classics.data.split import Split
-from classics.files import replacing
 
 ARCHIVE = Remote(
     "cifar-10-python.tar.gz", 170_498_071, "6d958be074577803d12ecdefd02955f39262c83c16fe9348329d7fe0b5c001ce"
@@ -33,80 +30,20 @@ CLASSES = ("airplane", "automobile", "bird", "cat", "deer", "dog", "frog", "hors
 class CIFAR10(Images):
     default_mirrors = MIRRORS
 
+    @property
+    def paths(self) -> list[Path]:
+        return [self.root / FOLDER / name for name in BATCHES]
+
+    def downloads(self) -> list[Remote]:
+        return [] if (self.root / ARCHIVE.name).exists() or all(map(Path.exists, self.paths)) else [ARCHIVE]
+
     def read(self) -> Contents:
-        paths = [self.root / FOLDER / name for name in BATCHES]
-        if not all(path.exists() for path in paths):
-            _unpack(self.download(ARCHIVE), self.root)
-        *train, test = map(_read_batch, paths)
+        if not all(map(Path.exists, self.paths)):
+            cifar_files.unpack(self.download(ARCHIVE), self.root / FOLDER)
+        *train, test = (cifar_files.read_batch(path, "labels", len(CLASSES)) for path in self.paths)
         images = np.concatenate([batch.images for batch in train])
         return Contents(Split(images, np.concatenate([batch.labels for batch in train])), test, CLASSES)
 
     def is_official(self) -> bool:
-        if self.digest == DIGEST:
-            return True
-        if not ARCHIVE.matches(self.root / ARCHIVE.name):
-            return False
-        with tarfile.open(self.root / ARCHIVE.name) as archive:
-            return all(
-                _content(archive, member) == (self.root / member.name).read_bytes()
-                for member in archive
-                if Path(member.name).name in BATCHES
-            )
-
-
-def _content(archive: tarfile.TarFile, member: tarfile.TarInfo) -> bytes:
-    file = archive.extractfile(member)
-    assert file is not None
-    return file.read()
-
-
-def _unpack(path: Path, root: Path) -> None:
-    """Add the files that are missing, each atomically."""
-    (root / FOLDER).mkdir(exist_ok=True)
-    with tarfile.open(path) as archive:
-        for member in archive:
-            target = root / FOLDER / Path(member.name).name
-            if member.isfile() and not target.exists():
-                with replacing(target) as file:
-                    file.write(_content(archive, member))
-
-
-class _Inert:
-    """Stands in for NumPy's classes, and keeps the state that the pickle meant for them."""
-
-    state: Any = None
-
-    def __init__(self, *arguments: object) -> None:
-        self.state = arguments
-
-    def __setstate__(self, state: object) -> None:
-        self.state = state
-
-
-class _ArrayUnpickler(pickle.Unpickler):
-    """The batches are pickles, which could name any function. This one imports and calls none."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        super().__init__(file, encoding="bytes")
-
-    def find_class(self, module: str, name: str) -> type[_Inert]:
-        if module.startswith("numpy") and name in ("_reconstruct", "_frombuffer", "ndarray", "dtype"):
-            return _Inert
-        raise pickle.UnpicklingError(f"it asks for {module}.{name}, which a data file has no use for")
-
-
-def _read_batch(path: Path) -> Split:
-    with path.open("rb") as file:
-        try:
-            content = {
-                key.decode() if isinstance(key, bytes) else key: value
-                for key, value in _ArrayUnpickler(file).load().items()
-            }
-            pixels = next(part for part in content["data"].state if isinstance(part, bytes | bytearray))
-            labels = np.array(content["labels"])
-            if labels.ndim != 1 or not np.isin(labels, range(10)).all() or not len(labels):
-                raise ValueError("its labels are not 0 to 9")
-            images = np.frombuffer(bytearray(pixels), np.uint8).reshape(len(labels), 3, 32, 32)
-        except Exception as error:  # a damaged pickle can raise nearly anything
-            raise damaged(path, error) from error
-    return Split(images, labels.astype(np.uint8))
+        archive = self.root / ARCHIVE.name
+        return self.digest == DIGEST or (ARCHIVE.matches(archive) and cifar_files.came_from(archive, self.paths))

@@ -41,6 +41,9 @@ class Frey(Images):
 
     default_mirrors = MIRRORS
 
+    def downloads(self) -> list[Remote]:
+        return [] if (self.root / FILE.name).exists() else [FILE]
+
     def read(self) -> Contents:
         path = self.root / FILE.name
         if not path.exists():

@@ -1,262 +1,48 @@
-"""The base of our LightningDataModules: a set's splits, its subsets, its preprocessing and its loaders.
-
-The recipe, not the set, decides where images are kept. One that only pads and mirrors has them on the device
-as uint8, photos as thumbnails. One that crops has them decoded as they are needed.
-"""
+"""The base of our LightningDataModules: a set's batches and its loaders."""
 
 import math
-import os
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
-from pathlib import Path
-from typing import Any, ClassVar
+from functools import partial
+from typing import Any
 
-import numpy as np
-import platformdirs
 import torch
 from lightning import LightningDataModule
 from lightning.pytorch.utilities import rank_zero_info
 from torch import Tensor
 
-from classics.data import synsets
-from classics.data.io import prepared, streamed
-from classics.data.io.download import Remote, fetch
-from classics.data.io.listing import holds_classes
-from classics.data.io.photos import Photos
-from classics.data.leaks import Seen
+from classics.data.image_set import Contents, ImageSet, data_folder
+from classics.data.io import streamed
 from classics.data.loaders import EvaluationLoader, TrainingLoader
 from classics.data.settings import Augment, Views
-from classics.data.split import PIXELS, Examples, Split, balanced_order, stratified_order, subset_size
-from classics.data.training_batches import CPU, Batch, TrainingBatches, on_device, thresholds
-from classics.data.transforms.augment import Normalisation
-from classics.data.transforms.colour import Colours
+from classics.data.split import Examples
+from classics.data.training_batches import CPU, Batch, TrainingBatches, on_device
 from classics.errors import UserError
 
-THUMBNAIL, CROP = 32, 224  # the sides of photos for a recipe that names none
-COLOUR_IMAGES, COLOUR_SIDE = 512, 64  # the sample behind the colour statistics of a set that is not in memory
-MONITORED_SHARE = 0.1  # held out if a callback watches a validation metric and `val_size` is not set
+__all__ = ["Contents", "Images", "data_folder"]
+
+MONITORED_SHARE = 0.1  # held out if a callback watches a validation metric and the set has no validation images
 
 
-def data_folder() -> Path:
-    return Path(os.environ.get("CLASSICS_DATA") or platformdirs.user_cache_dir("classics")).expanduser()
-
-
-@dataclass(frozen=True)
-class Contents:
-    train: Examples
-    test: Examples
-    classes: tuple[str, ...]
-    notes: Sequence[str] = ()  # what the user should know about them
-    leaks: Sequence[str] = ()  # a sentence for each test image that was left out because it is trained on too
-    trained_on_test: int = 0  # test images that the weights were trained on, and that the user asked to test
-
-
-class Images(LightningDataModule):
+class Images(ImageSet):
     """A labelled set of images. A subclass says how to `read` it.
 
     `val_size` images are held out of the training set for validation, alike for every seed. The test set is never
     used for that. `steps` is the recipe's length, for `Trainer(max_steps=data.steps)`.
     """
 
-    default_mirrors: ClassVar[Sequence[str]] = ()
-
-    def __init__(
-        self,
-        root: str | None = None,
-        mirrors: Sequence[str] | None = None,
-        train_size: int | float | None = None,
-        test_size: int | None = None,
-        holdout: float | None = None,
-        prepared: bool | None = None,
-        seed: int = 0,
-        steps: int = 0,
-        batch_size: int = 128,
-        micro_batch: int | None = None,
-        image_size: int | None = None,
-        augment: Augment | None = None,
-        views: Views | None = None,
-        val_size: int | float | None = None,
-    ) -> None:
-        super().__init__()
-        self.root, self.has_own_root = Path(root).expanduser() if root else data_folder(), bool(root)
-        self.mirrors = self.default_mirrors if mirrors is None else mirrors
-        self.own_mirrors = mirrors
-        self.has_extras = False  # whether a measurement has asked for a file of its own, with `place_of_extra`
-        self.train_size, self.val_size, self.test_size = train_size, val_size, test_size
-        self.holdout, self.prepared = holdout, prepared
-        self.seed, self.steps, self.batch_size, self.micro_batch = seed, steps, batch_size, micro_batch
-        self.image_size, self.augment, self.views = image_size, augment or Augment(), views or Views()
-        self.streams = bool(self.augment.crop or self.views.crops)
-        self.seen = Seen()  # the photos that the weights in use were trained on
-        self.evaluation_batch_size: int | None = None
-        self.tests_on_train = False  # whether the test also scores as many training images
-        self.steps_per_call: int | None = None  # if set, the training loader yields `Steps`
-        self._follows_task = augment is None
-
-    # What the set holds
-
-    def read(self) -> Contents:
-        """Return the whole set, downloaded if need be."""
-        raise NotImplementedError
-
-    def download(self, remote: Remote, subfolder: str = "") -> Path:
-        """Return a file of this set, fetched if need be, but never into a folder of the user's photos."""
-        folder = self.root / subfolder
-        if self.has_own_root and not (folder / remote.name).exists() and holds_classes(self.root):
-            raise UserError(
-                f"data.root={self.root} holds photos and no {type(self).__name__}. To use them, add data=folder. "
-                f"To download {type(self).__name__}, give a folder of its own."
-            )
-        return fetch(remote, folder, self.mirrors)
-
-    def place_of_extra(self, remote: Remote, mirrors: Sequence[str]) -> tuple[Path, Sequence[str]]:
-        """Return the folder and the mirrors for a file that a measurement needs, such as a net's weights.
-
-        A copy in `root` or in the usual data folder is used. A download goes into `root`, unless that holds
-        photos or is read-only. The user's mirrors replace the file's own `mirrors`.
-        """
-        self.has_extras = True
-        is_closed = isinstance(self.whole.test, Photos) or (self.root.exists() and not os.access(self.root, os.W_OK))
-        copies = (folder for folder in (self.root, data_folder()) if (folder / remote.name).exists())
-        folder = next(copies, data_folder() if is_closed else self.root)
-        return folder, mirrors if self.own_mirrors is None else self.own_mirrors
-
-    def is_official(self) -> bool:
-        """Whether the content is the publisher's."""
-        return False
-
-    def idle_arguments(self) -> dict[str, str]:
-        """Return the arguments that have no effect on this set, each with the reason."""
-        idle = {"holdout": "this set has a test split of its own"}
-        if not (self.default_mirrors or self.has_extras):
-            idle["mirrors"] = "this set is not downloaded"
-        if not (self.augment.crop and isinstance(self.whole.train, Photos)):
-            idle["prepared"] = "only photos that are cropped for training have a prepared copy"
-        return idle
-
-    @cached_property
-    def whole(self) -> Contents:
-        contents = self.read()
-        test, notes = self.seen.without(contents.test, keep=self.holdout == 1)
-        trained_on = self.seen.count(test)
-        return replace(contents, test=test, notes=[*contents.notes, *notes], trained_on_test=trained_on)
-
-    @property
-    def classes(self) -> tuple[str, ...]:
-        return self.whole.classes
-
-    def take_classes(self, classes: tuple[str, ...]) -> None:
-        """Number the labels as trained weights do, if they know every class that has a test image.
-
-        Weights for ImageNet also know its classes by their WordNet ids, so any subset of those can be tested.
-        """
-        whole, numbers = self.whole, {name: number for number, name in enumerate(classes)}
-        if classes == whole.classes or not isinstance(whole.test, Photos):
-            return
-        is_subset = set(whole.classes) <= set(synsets.IDS) and classes == synsets.imagenet_names()
-        renumbered = np.array(
-            [synsets.IDS.index(name) if is_subset else numbers.get(name, -1) for name in whole.classes]
-        )
-        test = replace(whole.test, labels=renumbered[whole.test.labels])
-        if is_subset:
-            train = replace(whole.train, labels=renumbered[whole.train.labels])
-            note = f"These are {len(whole.classes)} of ImageNet's classes, and the net chooses among all 1,000."
-            self.whole = replace(whole, train=train, test=test, classes=classes, notes=[*whole.notes, note])
-        elif (test.labels >= 0).all():
-            self.whole = replace(whole, train=whole.test[:0], test=test, classes=classes)
-
-    @property
-    def digest(self) -> dict[str, str]:
-        return {"train": self.whole.train.digest, "test": self.whole.test.digest}
-
-    @property
-    def image_shape(self) -> tuple[int, ...]:
-        own = self.whole.test.images.shape[1:] if isinstance(self.whole.test, Split) else None
-        if own and not self.streams and self.image_size in (None, own[1]):
-            return own
-        side = self.image_size or (own[1] if own else CROP if self.streams else THUMBNAIL)
-        return 3, side, side
-
-    # Splits and subsets
-
-    @property
-    def sizes(self) -> tuple[int, int]:
-        """How many training and test examples are used."""
-        tests = len(self.whole.test)
-        return (
-            subset_size("data.train_size", self.train_size, len(self.whole.train) - self.validation_size),
-            tests and subset_size("data.test_size", self.test_size and min(self.test_size, tests), tests),
-        )
-
-    @property
-    def validation_size(self) -> int:
-        size = 0 if self.val_size is None else subset_size("data.val_size", self.val_size, len(self.whole.train))
-        if size == len(self.whole.train) > 0:
-            raise UserError(f"data.val_size={self.val_size} leaves no image to train on.")
-        return size
-
-    @cached_property
-    def train(self) -> Examples:
-        train, size = self.whole.train, self.sizes[0]
-        if self.validation_size:
-            train = train[np.sort(stratified_order(train.labels)[self.validation_size :])]
-        return train if size == len(train) else train[np.sort(balanced_order(train.labels, self.seed)[:size])]
-
-    @cached_property
-    def val(self) -> Examples:
-        return self.as_tested(self.whole.train[stratified_order(self.whole.train.labels)[: self.validation_size]])
-
-    @cached_property
-    def test(self) -> Examples:
-        return self.as_tested(self.whole.test[: self.sizes[1]])
-
-    def train_sample(self, size: int) -> Examples:
-        """Return the first training images, to be scored as test images are."""
-        return self.as_tested(self.train[:size])
-
-    # Preprocessing
-
-    def as_tested(self, examples: Examples) -> Examples:
-        return examples if self.streams else self.binarised(self.in_memory(examples))
-
-    @cached_property
-    def resident(self) -> Split:
-        return self.in_memory(self.train)
-
-    def in_memory(self, examples: Examples) -> Split:
-        if isinstance(examples, Split) and examples.images.shape[1:] == self.image_shape:
-            return examples
-        return prepared.thumbnails(examples, self.image_shape[1])
-
-    def binarised(self, split: Split) -> Split:
-        """Draw binary pixels, if the recipe has them. The draw is fixed, so all runs are scored on the same images."""
-        if self.augment.pixels != "binary":
-            return split
-        return Split((split.images > thresholds(split.images.shape, [PIXELS])) * np.uint8(255), split.labels)
-
-    @cached_property
-    def colours(self) -> Colours:
-        if not self.augment.crop:
-            return Colours.of(self.resident.images)
-        sample = self.train[:: math.ceil(len(self.train) / COLOUR_IMAGES)]
-        return Colours.of(prepared.thumbnails(sample, COLOUR_SIDE).images)
-
-    @cached_property
-    def normalisation(self) -> Normalisation:
-        """Computed from the images trained on. Trained weights replace it with their own."""
-        match self.augment.pixels:
-            case "grey" | "binary":
-                return Normalisation(torch.zeros(()), torch.ones(()))
-            case "signed":
-                return Normalisation(torch.tensor(0.5), torch.tensor(0.5))
-            case "mean" | "standard":
-                return self.colours.normalisation(self.augment.pixels == "standard")
-        mean = self.resident.images.sum(0, dtype=np.uint32) / (255 * len(self.train))
-        return Normalisation(torch.from_numpy(mean).float(), torch.ones(()))
-
     # Batches
+
+    @property
+    def cuts_on_host(self) -> bool:
+        """Whether training batches are made on the host, image by image, and not from a set that is on the device."""
+        return bool(self.augment.crop or self.transform)
+
+    def altered(self, indices: Sequence[int], seeds: Sequence[int], device: torch.device) -> Tensor:
+        """Return some training images after `transform`, normalised. Each is altered under its own seed."""
+        assert self.transform
+        images = self.transform(torch.from_numpy(self.resident.images[indices]), seeds)
+        return self.normalisation.to(device)(images.to(device))
 
     def train_batches(
         self, device: torch.device = CPU, rank: int = 0, world: int = 1, first_step: int = 0
@@ -303,7 +89,7 @@ class Images(LightningDataModule):
             self.augment = Augment(pixels=usual_pixels)
             self._forget("test", "val", "normalisation")
         watched = (str(getattr(each, "monitor", "")) for each in getattr(self.trainer, "callbacks", ()))
-        if stage == "fit" and self.val_size is None and any(name.startswith("val") for name in watched):
+        if stage == "fit" and any(name.startswith("val") for name in watched) and not self.validation_size:
             rank_zero_info("A callback watches validation, so a tenth of the training images is held out for it.")
             self.val_size = MONITORED_SHARE
             self._forget("train", "val", "resident")

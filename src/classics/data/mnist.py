@@ -40,15 +40,22 @@ class MNIST(Images):
             remote.matches(path) and _content(path) == _content(self._file(remote)) for remote, path in archives.items()
         )
 
-    def _file(self, remote: Remote) -> Path:
-        """Return one of the four files: a copy that is here under any usual name, or else a download, unpacked."""
-        path = self.root / "MNIST/raw" / remote.name.removesuffix(".gz")
+    def downloads(self) -> list[Remote]:
+        return [remote for remote in FILES if not self._copy(remote)]
+
+    def _copy(self, remote: Remote) -> Path | None:
+        """Return one of the four files, if it is here under any usual name."""
+        name = remote.name.removesuffix(".gz")
         # Archive tools restore the name that is stored in the .gz, which has a dot. Some also make a folder for it.
-        names = (path.name, path.name.replace("-idx", ".idx"))
+        names = (name, name.replace("-idx", ".idx"))
         forms = [*names, *(f"{outer}/{inner}" for outer in names for inner in names), *(f"{name}.gz" for name in names)]
-        folders = [path.parent, self.root / "MNIST", *([self.root] if self.has_own_root else [])]
+        folders = [self.root / "MNIST/raw", self.root / "MNIST", *([self.root] if self.has_own_root else [])]
         copies = (folder / form for folder in folders for form in forms)
-        found = next((copy for copy in copies if copy.is_file()), None)
+        return next((copy for copy in copies if copy.is_file()), None)
+
+    def _file(self, remote: Remote) -> Path:
+        """Return a copy of one of the four files, or else a download, unpacked."""
+        path, found = self.root / "MNIST/raw" / remote.name.removesuffix(".gz"), self._copy(remote)
         if found and found != path.with_name(remote.name):
             return found
         archive = self.download(remote, "MNIST/raw")

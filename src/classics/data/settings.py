@@ -1,6 +1,6 @@
 """What a recipe says about its images: how they are altered for training, and which views of them are tested."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,6 +30,7 @@ class Augment(Schema):
     lighting: Share | None = None  # the standard deviation of AlexNet's PCA noise
     jitter: Share | None = None  # brightness, contrast and saturation are scaled by 1 ± this
     randaugment: tuple[Annotated[int, Field(ge=0, le=8)], Annotated[int, Field(ge=0, le=30)]] | None = None
+    transform: Any = None  # the `_target_` of a transform of each training image, or a list of them
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

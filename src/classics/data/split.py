@@ -3,7 +3,7 @@
 import hashlib
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol, Self
+from typing import NamedTuple, Protocol, Self
 
 import numpy as np
 from PIL import Image
@@ -11,7 +11,7 @@ from PIL import Image
 from classics.data.io.picture import Picture
 from classics.errors import UserError
 
-SUBSET, EPOCH, PIXELS, CROPS, VALIDATION = range(5)  # separate random streams under one seed
+SUBSET, EPOCH, PIXELS, CROPS, VALIDATION, ITEMS = range(6)  # separate random streams under one seed
 
 
 class Examples(Protocol):
@@ -69,12 +69,34 @@ def stratified_order(labels: np.ndarray) -> np.ndarray:
     return shuffled[np.argsort(share, kind="stable")]
 
 
+class HeldOut(NamedTuple):
+    """Indices into a training set."""
+
+    train: np.ndarray
+    val: np.ndarray
+
+
+def hold_out(labels: np.ndarray, size: int, marks: np.ndarray | None = None) -> HeldOut:
+    """Hold out `size` examples, the same share of each class. Examples with equal `marks` are copies of one image.
+
+    Of those, all are trained on, or one is held out and the others are left out.
+    """
+    order = stratified_order(labels)
+    if marks is None:
+        return HeldOut(np.sort(order[size:]), order[:size])
+    held = order[np.sort(np.unique(marks[order], return_index=True)[1])][:size]
+    return HeldOut(np.flatnonzero(~np.isin(marks, marks[held])), held)
+
+
 def subset_size(key: str, wanted: int | float | None, available: int) -> int:
     """Return the number of images that `wanted` means: a count, or a share if it is a decimal number up to 1.0."""
     if wanted is None:
         return available
     if wanted == 1 and isinstance(wanted, int) and key != "data.test_size":
-        raise UserError(f"{key}=1 could mean one image or all of them. For all, write {key}=1.0.")
+        advice = (
+            "Write a share, as in 0.1, or a larger count" if key == "data.val_size" else f"For all, write {key}=1.0"
+        )
+        raise UserError(f"{key}=1 could mean one image or all of them. {advice}.")
     size = round(wanted * available) if isinstance(wanted, float) and 0 < wanted <= 1 else wanted
     if not 1 <= size <= available or size != int(size):
         raise UserError(f"{key}={wanted} is out of range. Choose a whole number from 1 to {available}.")

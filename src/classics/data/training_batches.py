@@ -17,8 +17,9 @@ from torch import Tensor
 from classics.data.io import prepared, streamed
 from classics.data.io.photos import Photos
 from classics.data.loaders import Drawn, Steps
-from classics.data.split import EPOCH, PIXELS, Split
-from classics.data.transforms.augment import crop_and_mirror
+from classics.data.seeded import seeds_for
+from classics.data.split import EPOCH, ITEMS, PIXELS, Split
+from classics.data.transforms.augment import Normalisation, crop_and_mirror
 
 if TYPE_CHECKING:
     from classics.data.images import Images
@@ -41,12 +42,16 @@ class TrainingBatches:
         """Yield this rank's images and labels, one micro-batch at a time."""
         if self.data.augment.crop:
             return self._decoded()
+        if self.data.cuts_on_host:
+            return self._altered()
         if self.data.augment.pixels == "binary":
             return self._binary()
         return (batch.cut(batch.draws) for batch in self.drawn())
 
     def drawn(self) -> Iterator[Drawn]:
         """Yield this rank's micro-batches of resident images, still to be gathered, shifted and mirrored."""
+        if self.data.cuts_on_host:
+            raise ValueError("these batches are made on the host")
         images, labels = on_device(self.data.resident, self.device)
         normalise = self.data.normalisation.to(self.device)
 
@@ -67,8 +72,31 @@ class TrainingBatches:
         data, train = self.data, self.data.train
         if data.prepared and isinstance(train, Photos):
             train = prepared.smaller_jpegs(train, max(data.augment.scale or [PREPARED_SIDE]))
-        settings = data.image_shape[1], data.augment, data.colours, data.normalisation, data.seed, self.device
-        yield from streamed.train_batches(train, self._parts(CPU), *settings)
+        settings = data.image_shape[1], data.augment, data.colours
+        if not data.transform:
+            yield from streamed.train_batches(
+                train, self._parts(CPU), *settings, data.normalisation, data.seed, self.device
+            )
+            return
+        as_bytes = Normalisation(torch.zeros(()), torch.tensor(1 / 255))
+        crops = streamed.train_batches(train, self._parts(CPU), *settings, as_bytes, data.seed, CPU)
+        normalise = data.normalisation.to(self.device)
+        for part, (images, labels) in zip(self._parts(CPU), crops, strict=True):
+            altered = data.transform(images.round().clamp(0, 255).byte(), self._seeds(part))
+            yield normalise(altered.to(self.device)), labels.to(self.device)
+
+    def _altered(self) -> Iterator[Batch]:
+        """Yield images that the user's code has altered one by one, then shifted and mirrored as all others are."""
+        data = self.data
+        for part in self._parts(CPU):
+            indices, corners = part[2][:, 0].tolist(), part[2][:, 1:].to(self.device)
+            images = data.altered(indices, self._seeds(part), self.device)
+            labels = torch.from_numpy(data.train.labels[indices]).to(self.device).long()
+            yield crop_and_mirror(images, data.augment.pad, *corners.unbind(1)), labels
+
+    def _seeds(self, part: streamed.Part) -> list[int]:
+        step, first, draws = part
+        return seeds_for([self.data.seed, ITEMS, step], first, len(draws))
 
     def _binary(self) -> Iterator[Batch]:
         for images, indices, labels in self._flat(1):

@@ -24,5 +24,6 @@ def shipped_class(target: object) -> type[nn.Module] | None:
 
 
 def is_ours(model: Mapping[str, Any]) -> bool:
-    """Whether a model's config names one of this package's nets."""
-    return shipped_class(model.get("_target_")) is not None
+    """Whether a model's config names one of this package's nets, and not our wrapper of another library's."""
+    kind = shipped_class(model.get("_target_"))
+    return kind is not None and not getattr(kind, "wraps_a_library", False)

@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from lightning import LightningModule
 from lightning.pytorch.utilities.model_helpers import is_overridden
 
+from classics.config import user_code
 from classics.config.schema import Config
 from classics.data.images import Images
 from classics.errors import UserError
-from classics.sweep import idle_keys
+from classics.sweep import idle_keys, validation
 from classics.sweep.estimate import Size
+from classics.tasks.classifier import Classifier
 from classics.tasks.task import Task
-from classics.training import build, evaluate, loggers, measure, trainer
+from classics.training import build, evaluate, loggers, measure, own_parts, trainer
 from classics.weights import nets
 from classics.weights.trained import Trained
 
@@ -41,7 +44,7 @@ def check(config: Config, data: Images, sources: Sequence[Trained]) -> Checked:
     net, module, notes = parts.net, parts.module, []
     if isinstance(module, Task):
         if config.trains:
-            module.configure_optimizers()
+            _check_training(config, parts)
         nets.check_dense(net, data.views, data.image_shape)
         if isinstance(net, LightningModule) and is_overridden("training_step", net):
             notes.append(TRAINED_AS_NET)
@@ -53,8 +56,21 @@ def check(config: Config, data: Images, sources: Sequence[Trained]) -> Checked:
         notes.append(FOREIGN_MODULE)
     measure.check(config, net, data, parts.classifies)
     trainer.check(config, evaluate.validates(module, data), clips=isinstance(module, Task))
+    validation.check_monitors(config, parts)
+    notes += validation.notes(config, data, sources)
     idle = idle_keys.of_run(config, parts) | dict(idle_keys.of_model(config, parts, config.usual_model))
     return Checked(Size.of(config, parts), getattr(net, "adaptation", ""), idle, notes, hasattr(module, "objective"))
+
+
+def _check_training(config: Config, parts: build.Parts) -> None:
+    """Try the optimiser, the loss and the transform of one of our tasks."""
+    module = parts.module
+    configured: Any = module.configure_optimizers()
+    if config.optimizer and user_code.is_foreign(name := config.optimizer["_target_"]):
+        own_parts.check_optimizer(configured["optimizer"] if isinstance(configured, dict) else configured, name)
+    if isinstance(module, Classifier) and module.own_loss:
+        own_parts.check_loss(module.own_loss, len(parts.data.classes))
+    own_parts.check_transform(parts.data)
 
 
 def check_incidental(config: Config, checked: Checked) -> None:

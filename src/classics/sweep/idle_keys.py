@@ -15,7 +15,7 @@ from classics import records
 from classics.config.instantiate import parameters_of
 from classics.config.schema import Config, Spec
 from classics.data.foreign import ForeignData
-from classics.data.settings import Augment
+from classics.data.settings import Augment, Views
 from classics.errors import UserError
 from classics.models.registry import is_ours
 from classics.tasks.task import Task
@@ -37,7 +37,8 @@ def refuse(configs: Sequence[Config]) -> None:
 
 
 def _reason(config: Config, key: str) -> str | None:
-    return config.idle.get(key) or config.idle.get(f"{key.partition('.')[0]}.*")
+    outer = ".".join(key.split(".")[:2])  # augment.transform, for augment.transform._target_
+    return config.idle.get(key) or config.idle.get(outer) or config.idle.get(f"{key.partition('.')[0]}.*")
 
 
 def of_run(config: Config, parts: Parts) -> dict[str, str]:
@@ -57,6 +58,10 @@ def _of_data(config: Config, parts: Parts) -> Iterator[tuple[str, str]]:
             yield "augment.*" if name == "augment" else name, "your LightningDataModule does not take it"
         for name in ("crops", "scales", "filter", "square", "batch_size", "on_train", "curve_size", "spacing"):
             yield f"eval.{name}", "your LightningDataModule makes the test batches"
+        return
+    if build.preprocesses_itself(data):
+        keys = ("augment.*", "image_size", *(f"eval.{name}" for name in Views.model_fields))
+        yield from ((key, "your Datasets preprocess their own images") for key in keys)
         return
     if augment.crop:
         yield "augment.pad", "this recipe crops its images, and does not pad them"

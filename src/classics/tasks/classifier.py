@@ -1,16 +1,20 @@
 """Image classification by cross-entropy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 import torch
 import torch.nn.functional as F
-from torch import Tensor
+from torch import Tensor, nn
 
 from classics.errors import UserError
 from classics.models.ensemble import over_views
 from classics.models.heads import linear_layers
+from classics.tasks import descriptions
+from classics.tasks.descriptions import Description
 from classics.tasks.task import Net, Optimizer, Scheduler, Task, images_of
+
+Loss = Callable[[Tensor, Tensor], Tensor]  # from logits and labels to one number
 
 
 class Classifier(Task):
@@ -18,6 +22,7 @@ class Classifier(Task):
 
     `smoothing` is label smoothing, and `mixup` the parameter of mixup's Beta distribution. `decay="kernels"` spares
     biases, norms and embeddings from weight decay. `head_rate` is a learning rate for the last linear layer alone.
+    `loss` takes the place of cross-entropy in training. Validation and tests keep cross-entropy, so that they compare.
 
     If the net returns a tuple, its first item is the logits. The others are trained as auxiliary logits only if the
     net has an `auxiliary_weight`, as GoogLeNet does.
@@ -25,7 +30,7 @@ class Classifier(Task):
 
     pixels = (None, "mean", "standard", "signed")
     classifies = True
-    training_arguments = (*Task.training_arguments, "smoothing", "mixup", "decay", "head_rate")
+    training_arguments = (*Task.training_arguments, "smoothing", "mixup", "decay", "head_rate", "loss")
 
     def __init__(
         self,
@@ -38,12 +43,18 @@ class Classifier(Task):
         clip: float | None = None,
         average: float | None = None,
         scheduler: Scheduler = None,
+        loss: Loss | Description | None = None,
     ) -> None:
         super().__init__(net, optimizer, clip, average, scheduler)
         if not 0 <= (smoothing or 0) < 1 or (mixup or 0) < 0:
             raise UserError("task.smoothing must be from 0 to under 1, and task.mixup at least 0.")
         if head_rate is not None and (head_rate < 0 or not linear_layers(self.net)):
             raise UserError("task.head_rate must be at least 0, and needs a net with a linear layer.")
+        if loss is not None and smoothing:
+            raise UserError("task.smoothing is part of our cross-entropy. With task.loss, set task.smoothing=null.")
+        if not isinstance(loss, Mapping):  # a checkpoint holds no code
+            self.hparams.pop("loss", None)
+        self.own_loss = descriptions.loss(loss) if isinstance(loss, Mapping) else loss
         self.smoothing, self.mixup, self.decay, self.head_rate = smoothing or 0.0, mixup, decay, head_rate
         self.fused_forward: Callable[[Tensor], Any] | None = None  # a faster training pass, if the runner has one
 
@@ -62,18 +73,23 @@ class Classifier(Task):
             share = draws.max() / draws.sum()  # the larger share, so that `labels` stay the better answer
             images = images.roll(1, 0).lerp(images, share)
 
-        def cross_entropy(logits: Tensor) -> Tensor:  # in fp32, also under mixed precision
-            own = F.cross_entropy(logits.float(), labels, label_smoothing=self.smoothing)
-            if not self.mixup:
-                return own
-            return F.cross_entropy(logits.float(), labels.roll(1), label_smoothing=self.smoothing).lerp(own, share)
+        def loss_of(logits: Tensor) -> Tensor:
+            own = self._loss(logits, labels)
+            return self._loss(logits, labels.roll(1)).lerp(own, share) if self.mixup else own
 
         outputs = (self.fused_forward or self.net)(images)
         logits, *others = outputs if isinstance(outputs, tuple) else (outputs,)
-        loss = cross_entropy(logits)
+        loss = loss_of(logits)
         if weight := getattr(self.net, "auxiliary_weight", 0):
-            loss = sum((weight * cross_entropy(each) for each in others), loss)
+            loss = sum((weight * loss_of(each) for each in others), loss)
         return {"loss": loss, "error": 100 * (logits.argmax(1) != labels).float().mean()}
+
+    def _loss(self, logits: Tensor, labels: Tensor) -> Tensor:
+        """Compute the loss in fp32, also under mixed precision."""
+        if self.own_loss is None:
+            return F.cross_entropy(logits.float(), labels, label_smoothing=self.smoothing)
+        with torch.autocast(logits.device.type, enabled=False):
+            return self.own_loss(logits.float(), labels)
 
     def training_step(self, batch: tuple[Tensor, Tensor], batch_idx: int = 0) -> dict[str, Any]:
         means = self.objective(*batch)
@@ -99,6 +115,8 @@ class Classifier(Task):
 
     def parameter_groups(self) -> list[dict[str, Any]]:
         remaining = dict(self.net.named_parameters())
+        if isinstance(self.own_loss, nn.Module):
+            remaining |= self.own_loss.named_parameters("task.loss")
 
         def take(names: list[str], **settings: float) -> dict[str, Any]:
             return {"params": [remaining.pop(name) for name in names]} | settings

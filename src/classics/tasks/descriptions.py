@@ -1,4 +1,4 @@
-"""Rebuilds a task's net, optimiser and scheduler from the plain descriptions in a checkpoint.
+"""Rebuilds a task's net, optimiser, scheduler and loss from the plain descriptions in a checkpoint.
 
 A description is a `_target_` and its arguments. Only our own classes and torch's are built, so a checkpoint
 cannot have other code run. Anything else must be passed to `load_from_checkpoint`.
@@ -36,6 +36,13 @@ def scheduler(description: Description, optimizer: torch.optim.Optimizer) -> tor
     if kind := _class_in(torch.optim.lr_scheduler, description):
         return kind(optimizer, **_arguments(description))
     raise _not_built("scheduler", description)
+
+
+def loss(description: Description) -> nn.Module:
+    kind = _class_in(nn, description)
+    if not kind or not kind.__name__.endswith("Loss") or any(isinstance(v, Mapping) for v in description.values()):
+        raise _not_built("loss", description)
+    return kind(**_arguments(description))
 
 
 def _class_in(module: ModuleType, description: Description) -> Any:

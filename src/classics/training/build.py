@@ -1,18 +1,19 @@
 """Builds a run's objects from its config: the data, the net, and the LightningModule with its optimiser."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
 import torch
-from lightning import LightningDataModule, LightningModule
+from lightning import LightningModule
 from torch import nn
 
-from classics.config import user_code
-from classics.config.instantiate import arguments_of, create, parameters_of, target_of
+from classics.config.instantiate import arguments_of, create, deferred, parameters_of, target_of
 from classics.config.schema import Config, Spec
+from classics.config.user_code import is_foreign
+from classics.data.custom import PreprocessedDatasets
+from classics.data.folder import Folder
 from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.data.leaks import Seen
@@ -20,7 +21,10 @@ from classics.data.transforms.augment import Normalisation
 from classics.errors import UserError
 from classics.models.registry import is_ours
 from classics.tasks import schedules
+from classics.tasks.classifier import Classifier
 from classics.tasks.task import Task
+from classics.training import own_parts
+from classics.training.own_parts import is_subclass
 from classics.weights import nets
 from classics.weights.trained import Trained
 
@@ -63,31 +67,36 @@ def parts(config: Config, data: Images, sources: Sequence[Trained] = (), plannin
 
 
 def data(config: Config, seen: Seen | None = None) -> Images:
-    is_ours = _is_subclass(target_of("data", config.data), Images)
-    found = create(
-        "data",
-        config.data,
-        seed=config.seed,
-        steps=config.steps,
-        batch_size=config.batch_size if is_ours else config.device_batch,
-        micro_batch=config.machine.micro_batch,
-        image_size=config.image_size,
-        augment=config.augment,
-        views=config.eval.views,
-    )
-    if not isinstance(found, LightningDataModule):
-        raise UserError(f"data._target_={config.data['_target_']} should give a LightningDataModule.")
-    if not isinstance(found, Images):
-        user_code.share_with_subprocesses(found)
-        return ForeignData(found)
+    settings = {
+        "seed": config.seed,
+        "steps": config.steps,
+        "batch_size": config.batch_size,
+        "micro_batch": config.machine.micro_batch,
+        "image_size": config.image_size,
+        "augment": config.augment,
+        "views": config.eval.views,
+    }
+    if is_subclass(target_of("data", config.data), Images):
+        found: Images = create("data", config.data, **settings)
+    else:
+        found = own_parts.data(config, settings)
+    if isinstance(found, ForeignData):
+        return found
+    if not preprocesses_itself(found):
+        found.transform = own_parts.transform(config)
     found.seen = seen or Seen()
     found.evaluation_batch_size, found.tests_on_train = config.eval.batch_size, bool(config.eval.on_train)
     return found
 
 
+def preprocesses_itself(data: Images) -> bool:
+    """Whether the user's code makes the net's inputs, so that the recipe's normalisation and augmentation do not."""
+    return isinstance(data, ForeignData | PreprocessedDatasets)
+
+
 def adapt(data: Images, config: Config, sources: Sequence[Trained]) -> None:
     """Give `data` the preprocessing that the weights were trained with, and for a test their class numbers."""
-    if sources and not isinstance(data, ForeignData):
+    if sources and not preprocesses_itself(data):
         if sources[0].data == "custom":
             raise UserError(f"{sources[0].name} knows no preprocessing but its own data module's. Name that in data=.")
         data.normalisation = Normalisation(sources[0].mean, sources[0].std)
@@ -152,7 +161,7 @@ def _check_fit(trained: Trained, config: Config, data: Images, new_head: bool) -
 
 def task_class(config: Config) -> type[LightningModule]:
     found = target_of("task", config.task)
-    if not _is_subclass(found, LightningModule):
+    if not is_subclass(found, LightningModule):
         raise UserError(f"task._target_={config.task['_target_']} should be a LightningModule.")
     return found
 
@@ -169,19 +178,34 @@ def task(config: Config, net: nn.Module, data: Images) -> Any:
     if not issubclass(task_class(config), Task):
         return create("task", config.task, **dict.fromkeys(NET_ARGUMENTS, net), **sizes, **_offered_to_foreign(config))
     _check_suits(config, data)
-    offered = {"train_examples": data.sizes[0], "timesteps": config.eval.timesteps, "sampler_steps": config.eval.steps}
-    found: Task = create("task", config.task, net, partial(optimizer, config, fused=True), **offered)
+    offered: dict[str, Any] = {"timesteps": config.eval.timesteps, "sampler_steps": config.eval.steps}
+    offered["train_examples"] = data.sizes[0]
+    arguments, loss = _without_loss(config)
+    if loss is not None:
+        offered["loss"] = own_parts.function("task.loss", loss)
+    found: Task = create("task", arguments, net, partial(optimizer, config, fused=True), **offered)
     found.make_scheduler = scheduler(config)
     described = {
         "net": ("model", config.model, sizes),
         "optimizer": ("optimizer", config.optimizer, {}),
         "scheduler": ("schedule", config.schedule, _length(config)),
+        "loss": ("task.loss", loss, {}),
     }
     for name, (key, spec, more) in described.items():  # so that load_from_checkpoint can build them again
         if spec:
             named = {each: value for each, value in more.items() if each in parameters_of(key, spec)}
             found.hparams[name] = named | spec
     return found
+
+
+def _without_loss(config: Config) -> tuple[Spec, Any]:
+    """Return the task's other arguments, and what names a classifier's loss. Any other task's `loss` is its own."""
+    spec, loss = config.task, config.task.get("loss")
+    if not issubclass(task_class(config), Classifier) or (isinstance(loss, str) and is_foreign(spec["_target_"])):
+        return spec, None
+    if loss is not None and "loss" not in parameters_of("task", spec):
+        raise UserError(f"task.loss has no effect here: {spec['_target_']} has no argument `loss`.")
+    return {key: value for key, value in spec.items() if key != "loss"}, loss
 
 
 def _check_suits(config: Config, data: Images) -> None:
@@ -191,12 +215,15 @@ def _check_suits(config: Config, data: Images) -> None:
             choices = ", ".join(each or "null" for each in kind.pixels)
             given = config.augment.pixels or "null"
             raise UserError(f"augment.pixels={given} does not suit this task. It takes {choices}.")
-        if kind.steps_per_call and (config.augment.pad or config.augment.mirror or data.streams):
-            raise UserError("This task takes its images unaltered: without augment.pad, augment.mirror and crops.")
+        if kind.steps_per_call and preprocesses_itself(data):
+            raise UserError("This task needs plain pixels. Give Datasets that neither normalise nor augment.")
+        if kind.steps_per_call and (config.augment.pad or config.augment.mirror or data.streams or data.transform):
+            raise UserError("This task takes its images unaltered: without augment.pad, mirror, transform and crops.")
     if config.eval.crops not in (None, 1) and not kind.classifies:
         raise UserError("eval.crops is for a classifier.")
     if config.trains and kind.classifies and len(data.classes) < 2:
-        raise UserError(f"A classifier needs two classes or more. In {data.root}, give each a folder of its own.")
+        advice = f"In {data.root}, give each a folder of its own" if isinstance(data, Folder) else "Label the images"
+        raise UserError(f"A classifier needs two classes or more. {advice}.")
 
 
 def _offered_to_foreign(config: Config) -> dict[str, object]:
@@ -211,14 +238,26 @@ def optimizer(config: Config, params: Iterable[Any], fused: bool = False) -> tor
     tensors = (tensor for each in params for tensor in (each["params"] if isinstance(each, dict) else [each]))
     lacks_kernel = spec["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14" and next(tensors).is_cuda
     is_other = spec.get("dampening") or spec.get("foreach")  # dampening spares the first step, which fusing cannot
-    return create("optimizer", spec, params, **({"fused": True} if fused and not (lacks_kernel or is_other) else {}))
+    found = create("optimizer", spec, params, **({"fused": True} if fused and not (lacks_kernel or is_other) else {}))
+    if not isinstance(found, torch.optim.Optimizer):
+        raise UserError(
+            f"optimizer._target_={spec['_target_']} should take the parameters and give a torch.optim.Optimizer, "
+            f"and gave a {type(found).__name__}."
+        )
+    return found
 
 
 def schedule(config: Config) -> Callable[[int], float] | None:
     """Return the factor on the learning rate by step, unless the schedule is a torch scheduler or there is none."""
     if not config.schedule or "optimizer" in parameters_of("schedule", config.schedule):
         return None
-    return create("schedule", {**config.schedule, "_partial_": False}, steps=config.steps)
+    spec = {**config.schedule, "_partial_": False}
+    if "step" in parameters_of("schedule", spec):
+        factor = deferred("schedule", spec, steps=config.steps)
+    else:
+        factor = create("schedule", spec, steps=config.steps)
+    own_parts.check_schedule(factor, spec["_target_"])
+    return factor
 
 
 def scheduler(config: Config) -> schedules.MakeScheduler | None:
@@ -226,7 +265,7 @@ def scheduler(config: Config) -> schedules.MakeScheduler | None:
         return schedules.as_scheduler(factor)
     if not (spec := config.schedule):
         return None
-    if _is_subclass(target_of("schedule", spec), torch.optim.lr_scheduler.ReduceLROnPlateau):
+    if is_subclass(target_of("schedule", spec), torch.optim.lr_scheduler.ReduceLROnPlateau):
         raise UserError("schedule._target_ is stepped after every update, so it cannot be ReduceLROnPlateau.")
     arguments_of("schedule", spec)
     return lambda optimizer: create("schedule", spec, optimizer, **_length(config))
@@ -235,7 +274,3 @@ def scheduler(config: Config) -> schedules.MakeScheduler | None:
 def _length(config: Config) -> dict[str, int]:
     """Return the run's length under each name that schedulers have for it."""
     return dict.fromkeys(("steps", "T_max", "total_steps"), config.steps)
-
-
-def _is_subclass(found: object, base: type) -> bool:
-    return inspect.isclass(found) and issubclass(found, base)

@@ -53,7 +53,7 @@ def obstacle(config: Config, parts: Parts, callbacks: list[Callback]) -> str | N
         "the loss is not one of this package's": isinstance(config.task.get("loss"), dict),
         "the optimiser is not one of torch's": bool(config.optimizer) and is_foreign(config.optimizer["_target_"]),
         "the data module makes its own batches": has_own_batches or data.for_trainer is not data,
-        "its photos are decoded on the host": bool(config.augment.crop),
+        "its batches are made on the host": data.cuts_on_host,
         "gradients accumulate, by machine.micro_batch": module.automatic_optimization and config.accumulate > 1,
         "the rate changes within a call of several steps": not module.automatic_optimization and bool(config.schedule),
         f"the callback {', '.join(strange)} might change the step": bool(strange),
