@@ -19,6 +19,7 @@ from classics.data.images import Images
 from classics.data.leaks import Seen
 from classics.data.transforms.augment import Normalisation
 from classics.errors import UserError
+from classics.machine import hardware
 from classics.models.registry import is_ours
 from classics.tasks import schedules
 from classics.tasks.classifier import Classifier
@@ -236,7 +237,7 @@ def optimizer(config: Config, params: Iterable[Any], fused: bool = False) -> tor
     spec: Spec = config.optimizer or {"_target_": "torch.optim.Adam"}
     params = list(params)
     tensors = (tensor for each in params for tensor in (each["params"] if isinstance(each, dict) else [each]))
-    lacks_kernel = spec["_target_"].endswith(".Adagrad") and torch.__version__ < "2.14" and next(tensors).is_cuda
+    lacks_kernel = fused and not hardware.has_fused_kernel(spec["_target_"], next(tensors).device)
     is_other = spec.get("dampening") or spec.get("foreach")  # dampening spares the first step, which fusing cannot
     found = create("optimizer", spec, params, **({"fused": True} if fused and not (lacks_kernel or is_other) else {}))
     if not isinstance(found, torch.optim.Optimizer):

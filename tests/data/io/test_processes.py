@@ -1,4 +1,3 @@
-
 import torch
 from support import photos
 
