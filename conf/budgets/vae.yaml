@@ -1,7 +1,7 @@
 # Adagrad has no schedule, so a shorter run is simply the start of the paper's.
 short:
-  set: [samples=5e5]
-  departure: The short budget stops after 5e5 training samples unless stated. The paper's curves run to about 1e8.
+  set: [samples=1e7]
+  departure: The short budget stops after 1e7 training samples unless stated. The paper's curves run to about 1e8.
 demo:
   set: [samples=1e5]
   departure: The demo budget stops after 1e5 training samples, where the paper's curves begin.

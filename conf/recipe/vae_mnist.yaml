@@ -16,7 +16,7 @@ optimizer:
   _target_: torch.optim.Adagrad  # the task adds the prior N(0, I) on the parameters
   lr: ${rates.${hydra.runtime.choices.task}}
 
-# Each is the best of 0.01, 0.02 and 0.1 on the training set after 1e5 samples. docs/vae.md has the figures.
+# Each is the best of 0.01, 0.02 and 0.1 on the training set after 1e5 samples. docs/vae.md has them for other sizes.
 rates: {aevb: 0.01, wake_sleep: 0.01, autoencoder: 0.01, mcem: 0.1}
 
 augment: {pad: 0, mirror: false, pixels: binary, resample: true}
@@ -30,6 +30,11 @@ departures:
       with probability grey / 256, drawn anew for each training batch unless stated, and once for scoring.
   rate: >-
     The paper picks Adagrad's step from 0.01, 0.02 and 0.1 on early training progress, and does not give
-    the winners. Here each method has its own, picked on the training set after 1e5 samples.
+    the winners. Here they are picked on the training set, after 1e5 samples unless that is a tie.
+  warm_up:
+    when: [optimizer._target_=torch.optim.Adagrad]
+    text: >-
+      Adagrad is as the paper cites it. The first author's code also holds the weights still for 100 steps, which
+      optimizer._target_=classics.tasks.adagrad.Adagrad does.
   initialisation: The paper's N(0, 0.01) initialisation is read as a standard deviation of 0.01.
   training_score: Scores on the training set use its first images, as many as the test set has.

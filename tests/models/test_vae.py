@@ -38,6 +38,14 @@ def test_densities_are_those_of_torch_distributions(seed):
     )
 
 
+def test_a_table_of_narrow_gaussians_keeps_its_digits_in_fp32():
+    torch.manual_seed(0)
+    mean, x = 0.6 + 0.03 * torch.randn(2, 20, 560)
+    expected = distributions.Normal(mean.double(), 0.01).log_prob(x.double()[:, None]).sum(2)
+    found = Gaussian(mean, torch.full_like(mean, 0.01**2).log()).log_prob_table(x)
+    torch.testing.assert_close(found.double(), expected, rtol=0, atol=0.02)
+
+
 def test_samples_have_their_distributions_moments():
     torch.manual_seed(0)
     z = Gaussian(torch.tensor([3.0]), torch.tensor([4.0]).log()).sample(40_000)

@@ -15,6 +15,7 @@ from classics.data.digits import Digits
 from classics.data.settings import Augment
 from classics.data.training_batches import TrainingBatches
 from classics.models.vae import VAE
+from classics.tasks.adagrad import Adagrad
 from classics.tasks.aevb import AEVB
 from classics.tasks.wake_sleep import WakeSleep
 from classics.training import build
@@ -45,6 +46,25 @@ def test_the_bound_is_in_nats_per_example_whatever_the_batch(size, estimator):
         parameter.data.zero_()  # q is the prior, and every pixel a fair coin
     loss = AEVB(net, None, 10, estimator, samples=2).objective(torch.rand(size, 784).round())
     assert loss.item() == pytest.approx(784 * np.log(2), rel=1e-5)
+
+
+def test_the_bound_is_minus_its_two_terms_image_by_image():
+    task = AEVB(VAE(3, 8), None, 10, scores=["kl", "bound", "reconstruction_error"])
+    found = task.test_step(torch.rand(5, 1, 28, 28).round())
+    torch.testing.assert_close(found["bound"], -found["reconstruction_error"] - found["kl"], rtol=0, atol=0)
+    assert (found["kl"] > 0).all()
+
+
+@pytest.mark.parametrize("fused", [False, True])
+def test_adagrads_warm_up_adds_up_gradients_and_moves_nothing(fused):
+    weight = torch.zeros(1, requires_grad=True)
+    optimizer, path = Adagrad([weight], lr=0.1, warm_up=3, fused=fused), []
+    for _ in range(5):
+        weight.grad = torch.tensor([2.0])
+        optimizer.step()
+        path.append(weight.item())
+    assert path == pytest.approx([0, 0, 0, -0.1 / 4**0.5, -0.1 / 4**0.5 - 0.1 / 5**0.5])
+    assert optimizer.param_groups[0]["lr"] == 0.1
 
 
 def test_the_runner_makes_the_updates_of_algorithm_1_with_its_weight_prior(inline):

@@ -35,13 +35,17 @@ class Gaussian(NamedTuple):
 
     def log_prob_table(self, x: Tensor) -> Tensor:
         """Return the (N, M) log-densities of N points under M distributions, by expanding the square."""
-        x, mean, precision = x.double(), self.mean.double(), (-self.log_variance).double().exp()
+        centre = self.mean.mean(0)  # smaller terms lose less to rounding when they cancel
+        x, mean, precision = x - centre, self.mean - centre, (-self.log_variance).exp()
         constant = (LOG_2PI + self.log_variance + mean.square() * precision).sum(-1)
-        return (x @ (mean * precision).T - 0.5 * (x.square() @ precision.T + constant)).float()
+        return x @ (mean * precision).T - 0.5 * (x.square() @ precision.T + constant)
+
+    def kl_by_dimension(self) -> Tensor:
+        """Appendix B: each dimension's share of KL(q ‖ N(0, I))."""
+        return -0.5 * (1 + self.log_variance - self.mean.square() - self.log_variance.exp())
 
     def kl_from_prior(self) -> Tensor:
-        """Appendix B: KL(q ‖ N(0, I))."""
-        return -0.5 * (1 + self.log_variance - self.mean.square() - self.log_variance.exp()).sum(-1)
+        return self.kl_by_dimension().sum(-1)
 
 
 class Bernoulli(NamedTuple):

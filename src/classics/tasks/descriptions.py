@@ -13,7 +13,7 @@ from torch import nn
 
 from classics.errors import UserError
 from classics.models.registry import shipped_class
-from classics.tasks import schedules
+from classics.tasks import adagrad, schedules
 
 Description = Mapping[str, Any]
 
@@ -25,7 +25,7 @@ def net(description: Description) -> nn.Module:
 
 
 def optimizer(description: Description, parameters: Any) -> torch.optim.Optimizer:
-    if not (kind := _class_in(torch.optim, description)):
+    if not (kind := _class_in(torch.optim, description) or _class_in(adagrad, description)):
         raise _not_built("optimizer", description)
     return kind(parameters, **_arguments(description))
 

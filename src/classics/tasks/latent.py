@@ -11,9 +11,9 @@ from classics.data.loaders import Steps
 from classics.errors import UserError
 from classics.tasks.task import Net, Optimizer, Scheduler, Task, images_of
 
-Score = Literal["bound", "reconstruction", "likelihood", "importance", "prior_likelihood"]
-SCORES = {
-    "bound": bounds.estimator_b,
+Score = Literal["bound", "reconstruction_error", "kl", "reconstruction", "likelihood", "importance", "prior_likelihood"]
+OF_BOUND = {"bound", "reconstruction_error", "kl"}  # these share one draw of the codes, so that they add up
+OTHER_SCORES = {
     "reconstruction": lambda net, x: net.decode(net.encode(x).mean).log_prob(x),
     "likelihood": likelihood.by_hmc,
     "importance": likelihood.by_importance,
@@ -104,7 +104,11 @@ class LatentTask(Task):
         # The likelihood's sampler needs gradients with respect to the codes, which inference mode forbids.
         with torch.inference_mode(False), torch.no_grad(), torch.autocast(self.device.type, enabled=False):
             x = images_of(batch).flatten(1).clone()
-            return {name: SCORES[name](self.net, x) for name in self.scores}
+            found = {}
+            if OF_BOUND.intersection(self.scores):
+                reconstruction, kl = bounds.terms(self.net, x)
+                found = {"bound": reconstruction - kl, "reconstruction_error": -reconstruction, "kl": kl}
+            return {name: found[name] if name in found else OTHER_SCORES[name](self.net, x) for name in self.scores}
 
     def predict_step(self, batch: Any, batch_idx: int = 0, dataloader_idx: int = 0) -> Tensor:
         return self(images_of(batch))

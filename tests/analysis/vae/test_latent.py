@@ -38,6 +38,17 @@ def test_the_manifolds_first_latent_grows_to_the_right_and_its_second_upwards_by
     np.testing.assert_allclose(found, np.stack(np.meshgrid(pixels, pixels[::-1]), 2), atol=0.003)
 
 
+def test_the_manifold_counts_the_classes_whose_images_are_nearest_to_some_of_its_cells():
+    images = torch.tensor([[0.2, 0.2], [0.8, 0.8], [0.3, 0.2], [9, 9]]).view(4, 1, 1, 2)  # no cell is near the last
+    assert latent.manifold(TwoPixels(), images, torch.tensor([0, 1, 0, 2])).summary == {"classes": 2}
+
+
+def test_a_latent_dimension_that_copies_the_prior_has_no_kl():
+    found = latent.kl_by_dimension(TwoPixels(), torch.tensor([[0, 0.5], [0, 1]]).view(2, 1, 1, 2), LABELS)
+    assert found.series["sorted"] == [[1, pytest.approx((1 + 4) / 4)], [2, 0]]  # the KL of N(m, 1) is m² / 2
+    assert found.summary == {"used": 1}
+
+
 def test_samples_are_decoded_from_the_prior():
     torch.manual_seed(0)
     pixels = cells(latent.samples(TwoPixels(), IMAGES, LABELS).image).flatten()
@@ -78,4 +89,4 @@ def test_gradient_variances_are_the_closed_forms():
     for name, variance in variances.items():
         assert found[name] == pytest.approx(variance / 100, rel=0.2)
         if name != "B":
-            assert found[f"log10_{name}_over_B"] == pytest.approx(math.log10(variance), abs=0.1)
+            assert found[f"{name}_over_B"] == pytest.approx(variance, rel=0.15)

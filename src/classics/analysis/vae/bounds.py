@@ -41,10 +41,16 @@ def estimator_a(net: VAE, x: Tensor, samples: int = 1) -> Tensor:
     return (log_joint(net, x, z) - q.log_prob(z)).mean(0)
 
 
+def terms(net: VAE, x: Tensor, samples: int = 1) -> tuple[Tensor, Tensor]:
+    """Return the two terms of eq. 7: the mean of log p(x|z) over sampled codes, and the exact KL from the prior."""
+    q = net.encode(x)
+    return net.decode(q.sample(samples)).log_prob(x).mean(0), q.kl_from_prior()
+
+
 def estimator_b(net: VAE, x: Tensor, samples: int = 1) -> Tensor:
     """Eq. 7 and 10: the KL term is exact, and only the reconstruction is sampled."""
-    q = net.encode(x)
-    return net.decode(q.sample(samples)).log_prob(x).mean(0) - q.kl_from_prior()
+    reconstruction, kl = terms(net, x, samples)
+    return reconstruction - kl
 
 
 def score_function(net: VAE, x: Tensor, samples: int = 1, baseline: Tensor | float = 0.0) -> Tensor:

@@ -26,12 +26,13 @@ def by_hmc(net: VAE, x: Tensor, samples: int = 50, burn_in: int = 50, leapfrogs:
     candidates = torch.randn(ROWS_AT_ONCE, net.latent, device=x.device)
     start = candidates[net.decode(candidates).log_prob_table(x).argmax(1)]  # near the posterior's main mode
     draws = hmc.sample(start, target, 2 * samples, burn_in, leapfrogs, slope_of_log_joint(net, x))
-    fitted, fresh = draws.double().chunk(2)
+    log_joints = torch.stack([target(z) for z in draws[samples:]]).cpu()
+    fitted, fresh = draws.cpu().double().chunk(2)  # a stuck chain's covariance needs float64, which some GPUs lack
     centred = fitted - fitted.mean(0)
     covariance = torch.einsum("sni,snj->nij", centred, centred) / (samples - 1)
-    q = MultivariateNormal(fitted.mean(0), covariance + 1e-9 * torch.eye(net.latent, device=x.device))
-    log_ratios = q.log_prob(fresh) - torch.stack([target(z.float()) for z in fresh])
-    return (math.log(samples) - log_ratios.logsumexp(0)).float()
+    q = MultivariateNormal(fitted.mean(0), covariance + 1e-9 * torch.eye(net.latent))
+    log_ratios = q.log_prob(fresh) - log_joints
+    return (math.log(samples) - log_ratios.logsumexp(0)).float().to(x.device)
 
 
 def check_few_dimensions(net: VAE) -> None:
