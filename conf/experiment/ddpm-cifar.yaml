@@ -1,9 +1,9 @@
 title: Does a diffusion model reach the paper's sample quality and likelihood on CIFAR-10?
+paper: DDPM
 source: Ho, Jain and Abbeel, "Denoising Diffusion Probabilistic Models" (arXiv 2006.11239), Table 1
 about: >-
   A DDPM learns to undo a little noise at a time, and draws an image by starting from pure noise. FID compares 50,000 of
   its samples with the training set, and lower is better. Bits per dimension bound how well it could compress test images.
-departure: Only the paper's budget scores samples by FID. The others show a grid of them.
 
 set: [recipe=ddpm_cifar, eval.on_train=true, "measure=[generated]", eval.precision=auto]
 seeds: [0]
@@ -15,15 +15,15 @@ rows:
 
 budgets:
   paper: {cost: 6 months, set: ["measure=[generated,quality]"]}
-  short: {cost: 30 minutes}
-  demo:  {cost: 1 minute}
+  short: {instead: ddpm-mnist}
+  demo:  {instead: ddpm-score}
   smoke: {}
 
 claims:
-  - {text: The simple loss reaches the paper's FID., source: Table 1, metric: quality/fid, matches: [simple loss], tolerance: 0.3}
-  - {text: It reaches the paper's Inception score., source: Table 1, metric: quality/inception_score, matches: [simple loss], tolerance: 0.3}
-  - {text: Both losses reach the paper's test bits per dimension., source: Table 1, metric: test/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
-  - {text: "They reach its training bits per dimension, which are hardly lower.", source: Table 1, metric: train/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
+  - {text: With the simple loss a DDPM reaches the paper's FID of 3.17., answer: "Yes: its FID is {simple loss}, and the paper's 3.17.", source: Table 1, metric: quality/fid, matches: [simple loss], tolerance: 0.3}
+  - {text: With the simple loss a DDPM reaches the paper's Inception score of 9.46., source: Table 1, metric: quality/inception_score, matches: [simple loss], tolerance: 0.3}
+  - {text: The simple loss and the full bound each reach the paper's test bits per dimension., source: Table 1, metric: test/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
+  - {text: The simple loss and the full bound each reach the paper's training bits per dimension., source: Table 1, metric: train/bits_per_dim, matches: [simple loss, full bound], tolerance: 0.03}
 
 figures:
   samples:

@@ -1,4 +1,5 @@
 title: What should a diffusion model predict, and with which loss?
+paper: DDPM
 source: Ho, Jain and Abbeel, "Denoising Diffusion Probabilistic Models" (arXiv 2006.11239), Table 2
 about: >-
   The net can predict the noise or the previous step's mean, be trained on the true bound or on a plain squared error, and
@@ -19,16 +20,18 @@ rows:
 
 budgets:
   paper: {cost: 4 years, set: ["measure=[generated,quality]"]}
-  short: {cost: 90 minutes, seeds: [0]}
-  demo:  {cost: 6 minutes}
+  short: {cost: 90 minutes, rows: &noise ["noise, bound", "noise, simple"]}
+  demo:  {cost: 2 minutes, rows: *noise}
   smoke: {seeds: [0]}
 
 claims:
-  - {text: The simple loss gives better samples than the bound., source: Table 2, metric: quality/fid, holds: ["noise, simple < noise, bound"], least_budget: paper}
-  - {text: The bound gives fewer bits per dimension than the simple loss., source: section 4.1, metric: test/bits_per_dim, holds: ["noise, bound < noise, simple"]}
-  - {text: Predicting the mean works only with the bound., source: Table 2, metric: quality/fid, holds: ["mean, bound < mean, simple"], least_budget: paper}
-  - {text: A learned variance gives worse samples., source: Table 2, metric: quality/fid, holds: ["mean, bound < mean, bound, learned"], least_budget: paper}
-  - text: The stable rows reach the paper's FID.
+  - {text: The simple loss gives better samples than training on the bound does., answer: "The noise, with the simple loss: its FID is {noise, simple}, against {noise, bound} with the bound.",
+     source: Table 2, metric: quality/fid, holds: ["noise, simple < noise, bound"], least_budget: paper}
+  - {text: Training on the bound gives fewer bits per dimension than the simple loss does.,
+     answer: "Training on the bound compresses better, to {noise, bound} bits per dimension against {noise, simple}.", source: Section 4.1, metric: test/bits_per_dim, holds: ["noise, bound < noise, simple"]}
+  - {text: Predicting the mean works only with the bound., source: Table 2, metric: quality/fid, holds: ["mean, bound < mean, simple"], fails: ["mean, simple"], least_budget: paper}
+  - {text: A learned variance gives worse samples than a fixed one., source: Table 2, metric: quality/fid, holds: ["mean, bound < mean, bound, learned"], least_budget: paper}
+  - text: The four stable choices of Table 2 reach the paper's FID.
     source: Table 2
     metric: quality/fid
     matches: ["mean, bound, learned", "mean, bound", "noise, bound", "noise, simple"]

@@ -1,4 +1,6 @@
 title: Which gets more from its compute, a ViT, a hybrid or a ResNet?
+paper: ViT
+scaled_down: true
 source: After Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), section 4.4 and Fig. 5
 about: >-
   Pre-trained on JFT-300M, ViTs need two to four times less compute than ResNets for the same accuracy, and hybrids lead only
@@ -22,14 +24,18 @@ rows:
 
 budgets:
   paper: {cost: 4 days}
-  short: {cost: 1 hour}
-  demo:  {cost: 3 minutes}
+  short: {cost: 4 hours}
+  demo:  {instead: vit-positions}
   smoke: {seeds: [0], rows: [ViT nano/8, hybrid nano, ResNet x0.125]}
 
 claims:
-  - {text: "Smaller patches help, at about the same number of parameters.", source: Fig. 8, metric: test/error, holds: [ViT nano/4 < ViT nano/8], least_budget: short}
-  - {text: "At a small budget, the hybrid beats a ViT of like cost.", source: Fig. 5, metric: test/error, holds: [hybrid nano < ViT micro/4], least_budget: short}
-  - {text: Its lead shrinks for larger nets., source: Fig. 5, metric: test/error, holds: [ViT mini/4 - hybrid mini < ViT micro/4 - hybrid nano], least_budget: paper}
+  - {text: "A ViT with smaller patches is better, at about the same number of parameters.",
+     answer: "A ViT gains from spending compute on smaller patches: halving their side takes its error from {ViT nano/8}% to {ViT nano/4}%.",
+     source: Fig. 8, metric: test/error, holds: [ViT nano/4 < ViT nano/8], least_budget: short}
+  - {text: "Among small nets, a hybrid with a ResNet stem beats a ViT of like cost.",
+     answer: "Among small nets a hybrid gets {hybrid nano}% wrong, and a ViT of like cost {ViT micro/4}%.",
+     source: Fig. 5, metric: test/error, holds: [hybrid nano < ViT micro/4], least_budget: short}
+  - {text: A hybrid's lead over a ViT shrinks for larger nets., source: Fig. 5, metric: test/error, holds: [ViT mini/4 - hybrid mini < ViT micro/4 - hybrid nano], least_budget: paper}
 
 figures:
   fig5:

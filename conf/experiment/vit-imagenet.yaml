@@ -1,4 +1,5 @@
 title: How far does a ViT get on ImageNet alone?
+paper: ViT
 source: Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), Tables 3 and 5; Beyer, Zhai and Kolesnikov, "Better plain ViT baselines for ImageNet-1k" (arXiv 2205.01580)
 about: >-
   The paper's best results need JFT-300M, a private set, and cannot be rerun. On ImageNet alone its ViTs trail ResNets, and
@@ -24,17 +25,19 @@ rows:
 
 budgets:
   paper: {cost: 35 years, rows: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384", S/16, "S/16, no RandAugment or mixup"]}
-  short: {cost: 5 minutes, rows: &tiny ["nano/32, 384"], set: &few [data.test_size=1000]}
-  demo:  {cost: 1 minute, seeds: [0], rows: *tiny, set: *few}
-  smoke: {seeds: [0], rows: *tiny}
+  short: {instead: vit-published}
+  demo:  {instead: vit-positions}
+  smoke: {seeds: [0], rows: ["nano/32, 384"]}
 
 claims:
-  - {text: "On ImageNet alone, Large is worse than Base.", source: Fig. 3, metric: test/error, holds: ["L/16, 384 > B/16, 384", "L/32, 384 > B/32, 384"], least_budget: paper}
-  - {text: Smaller patches help., source: Table 5, metric: test/error, holds: ["B/16, 384 < B/32, 384", "L/16, 384 < L/32, 384"], least_budget: paper}
-  - {text: The nets reach the paper's errors., source: Table 5, metric: test/error, matches: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384"], tolerance: 1.5}
-  - {text: "ViT-S/16 reaches Beyer et al.'s errors, with and without its augmentation.", metric: test/error, matches: [S/16, "S/16, no RandAugment or mixup"], tolerance: 0.7}
+  - {text: "Trained on ImageNet alone, ViT-Large is worse than ViT-Base.",
+     answer: "Not as far as its size suggests: ViT-L/16 gets {L/16, 384}% wrong, and the smaller ViT-B/16 {B/16, 384}%.",
+     source: Fig. 3, metric: test/error, holds: ["L/16, 384 > B/16, 384", "L/32, 384 > B/32, 384"], least_budget: paper}
+  - {text: Patches of 16 pixels beat patches of 32., source: Table 5, metric: test/error, holds: ["B/16, 384 < B/32, 384", "L/16, 384 < L/32, 384"], least_budget: paper}
+  - {text: "Trained on ImageNet alone, the four ViTs reach the paper's errors.", source: Table 5, metric: test/error, matches: ["B/32, 384", "B/16, 384", "L/32, 384", "L/16, 384"], tolerance: 1.5}
+  - {text: "ViT-S/16 reaches Beyer et al.'s errors, with and without its augmentation.", ours: true, metric: test/error, matches: [S/16, "S/16, no RandAugment or mixup"], tolerance: 0.7}
 
 figures:
   curves:
-    caption: Pre-training at 224 pixels. Dashed lines are training error, bold lines validation error.
+    caption: Pre-training at 224 pixels.
     panels: [{kind: curves, metrics: [train/error, test/error], rows: [B/32, B/16, L/32, L/16, S/16, nano/32]}]

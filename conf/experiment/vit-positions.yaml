@@ -1,4 +1,6 @@
 title: Does a ViT need position embeddings, and does their kind matter?
+paper: ViT
+scaled_down: true
 source: After Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), appendix D.4 and Table 8
 about: >-
   Without position embeddings, a ViT sees a bag of patches. In Table 8, five-shot ImageNet accuracy is 61.4% with none,
@@ -6,8 +8,8 @@ about: >-
   pre-trained on the private JFT-300M, so only the order can be compared here, and not the numbers.
 departure: The paper also tries relative positions. Fixed sines and cosines, from Beyer et al., take their place.
 
-set: [recipe=vit_cifar, model.size=micro, "measure=[few_shot,positions]"]
-columns: [test/error, few_shot/error]
+set: [recipe=vit_cifar, model.size=micro, "measure=[positions]"]
+columns: [test/error, train/error]
 
 rows:
   none:    {set: [model.positions=none]}
@@ -17,21 +19,27 @@ rows:
 
 budgets:
   paper: {cost: 12 hours}
-  short: {cost: 12 minutes}
-  demo:  {cost: 2 minutes}
+  short: {cost: 30 minutes, rows: &learned [none, 1-D, 2-D], set: [data.train_size=5000], departure: "The nets train on 5,000 images, which they can fit within the budget."}
+  demo:  {cost: 90 seconds, rows: *learned, set: [model.size=nano, model.patch=2], departure: "The ViT is tiny, and cuts each digit into 16 patches of 2×2 pixels."}
   smoke: {seeds: [0]}
 
 claims:
-  - {text: Having positions matters., source: Table 8, metric: test/error, holds: [1-D < none, 2-D < none], least_budget: short}
-  - text: "Their kind hardly does: 1-D and 2-D differ by under half of what 1-D gains over none."
+  - text: "A ViT needs position embeddings: without them its test error is higher than with learned ones of either kind."
+    answer: "It needs them. As a bag of patches a ViT gets {none}% of the test images wrong, and with one learned vector for each position {1-D}%."
+    source: Table 8
+    metric: test/error
+    holds: [1-D < none, 2-D < none]
+  - text: "The kind of position embedding hardly matters: 1-D and 2-D differ by under half of what 1-D gains over none."
+    answer: "Their kind hardly matters: told about rows and columns, the ViT gets {2-D}% wrong."
     source: Table 8
     metric: test/error
     holds: [1-D - 2-D < 0.5 * none - 0.5 * 1-D, 2-D - 1-D < 0.5 * none - 0.5 * 1-D]
-    least_budget: short
 
 figures:
   curves:
-    caption: Test error during training (left), and each learned 1-D position's similarity to all others (right).
+    caption: >-
+      Left, test error during training. Right, what the 1-D positions have learned: each tile is one patch's cosine similarity to all
+      patches, from −1 (purple) to 1 (yellow).
     panels:
       - {kind: curves, metrics: [test/error], rows: [none, 1-D, 2-D, sin-cos]}
-      - {kind: image, metrics: [positions], rows: [1-D]}
+      - {kind: image, metrics: [positions], rows: [1-D], x: Patch column, y: Patch row}

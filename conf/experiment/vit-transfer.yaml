@@ -1,4 +1,5 @@
 title: Does a pre-trained ViT transfer to CIFAR-10?
+paper: ViT
 source: Dosovitskiy et al., "An Image is Worth 16x16 Words" (arXiv 2010.11929), Table 5
 about: >-
   The paper never trains on CIFAR-10 from scratch. It gives a pre-trained net a new head, enlarges the images to 384 pixels and
@@ -13,7 +14,7 @@ columns: [test/error, few_shot/error]
 
 rows:
   B/16 fine-tuned: {set: [recipe=vit_finetune], paper: {test/error: 1.05}}
-  B/16 frozen:     {set: [recipe=published, "measure=[few_shot]"]}
+  B/16 frozen:     {set: [recipe=published, "measure=[few_shot]"], seeds: [0]}
 
 budgets:
   paper: {cost: 3 months}
@@ -22,10 +23,16 @@ budgets:
   smoke: {seeds: [0], set: [data=digits, image_size=32, data.test_size=2, eval.shots=1]}
 
 claims:
-  - {text: ViT-B/16 from ImageNet-21k reaches the paper's error., source: Table 5, metric: test/error, matches: [B/16 fine-tuned], tolerance: 0.3}
-  - {text: Even a short fine-tuning beats the 6.61% of a ResNet-110 trained from scratch (not in the paper)., metric: test/error, holds: [B/16 fine-tuned < 6.61], least_budget: short}
+  - {text: "Fine-tuned on CIFAR-10, ViT-B/16 from ImageNet-21k reaches the paper's error of 1.05%.", source: Table 5, metric: test/error, matches: [B/16 fine-tuned], tolerance: 0.3}
+  - {text: A briefly fine-tuned ViT beats the 6.61% of a ResNet-110 trained from scratch on CIFAR-10., ours: true, metric: test/error, holds: [B/16 fine-tuned < 6.61], least_budget: short}
+  - text: "A pre-trained ViT's features transfer: a linear fit on five images a class gets most of CIFAR-10 right."
+    answer: "Yes. With the net frozen and only five training images a class, a linear fit gets {B/16 frozen}% of CIFAR-10 wrong."
+    ours: true
+    metric: few_shot/error
+    over: images
+    holds: [B/16 frozen < 50]
 
 figures:
   curves:
-    caption: Training error (dashed) and test error (bold) during fine-tuning.
+    caption: Training and test error during fine-tuning.
     panels: [{kind: curves, metrics: [train/error, test/error], rows: [B/16 fine-tuned]}]

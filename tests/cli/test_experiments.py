@@ -11,6 +11,8 @@ from classics.config.overrides import keyed
 
 SMALL_VIT = "recipe=vit_s16 data=digits model.size=nano model.patch=8 model.pool=token model.positions=1d image_size=32"
 STAND_INS = {"ddpm": ("recipe=ddpm_cifar", ["data=digits"]), "vit": (SMALL_VIT, [])}  # for published weights
+# The convnets' published weights have a smoke test of their own.
+SMOKED = [name for name in experiments.available() if name.startswith("vit") or not name.endswith("-published")]
 CHAIN = """
 title: A chain
 set: [recipe=resnet_imagenet, model.depth=18, model.width=0.05, image_size=72, "eval.scales=[80]", eval.crops=1]
@@ -29,11 +31,12 @@ def rows(name):
     return {row["label"]: row for row in json.loads(Path("runs", name, "report.json").read_text())["rows"]}
 
 
-@pytest.mark.parametrize("name", experiments.available())
+@pytest.mark.parametrize("name", SMOKED)
 def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, name):
     small_imagenet()
     experiment, overrides = experiments.load(experiments.find(name)), []
-    if any(word.startswith("weights=hf:") for word in experiment.set):
+    words = [*experiment.set, *(word for row in experiment.rows.values() for word in row.set)]
+    if any(word.startswith("weights=hf:") for word in words):
         recipe, overrides = STAND_INS[name.partition("-")[0]]
         inline("train", "budget=smoke", *recipe.split(), "out=weights")
         overrides = [*overrides, f"weights={only_run('weights')}"]

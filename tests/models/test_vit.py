@@ -69,5 +69,5 @@ def test_few_shot_is_scikit_learns_ridge_classifier():
     x = torch.randn(300, 6) + torch.eye(6)[labels]
     scaler = StandardScaler().fit(x[:20].numpy())
     ridge = RidgeClassifier(alpha=6).fit(scaler.transform(x[:20].numpy()), labels[:20].numpy())
-    found = few_shot(nn.Linear(6, 9), [(x[:20], labels[:20])], [(x[20:], labels[20:])]).summary["error"]
-    assert found == pytest.approx(100 * (1 - ridge.score(scaler.transform(x[20:].numpy()), labels[20:].numpy())))
+    found = few_shot(nn.Linear(6, 9), [(x[:20], labels[:20])], [(x[20:], labels[20:])]).samples["error"]
+    assert found == (100 * (ridge.predict(scaler.transform(x[20:].numpy())) != labels[20:].numpy())).tolist()

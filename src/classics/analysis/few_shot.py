@@ -33,7 +33,7 @@ def few_shot(net: nn.Module, shot_batches: Batches, batches: Batches) -> Measure
         ((features - mean) / std @ weights + y.mean(0)).argmax(1) != truth
         for features, truth in _features(net, batches)
     ]
-    return Measurement({"error": 100 * torch.cat(wrong).double().mean().item()})
+    return Measurement(samples={"error": (100 * torch.cat(wrong)).tolist()})
 
 
 def _features(net: nn.Module, batches: Batches) -> Iterator[tuple[Tensor, Tensor]]:

@@ -49,10 +49,10 @@ def squared_error(x0: Tensor, estimate: Tensor) -> Tensor:
     images=1_000_000,
     passes=18,
     labels={
-        **{f"rate_{steps}": f"Rate after {steps} steps (bits/dim)" for steps in TABLE_4_STEPS},
+        **{f"rate_{steps}": f"Bit rate after {steps} steps (bits/dim)" for steps in TABLE_4_STEPS},
         **{f"rmse_{steps}": f"RMSE after {steps} steps" for steps in TABLE_4_STEPS},
-        "early_gain": "Share of the fall in RMSE by step 900",
-        "early_bits": "Share of the rate spent by step 900",
+        "cheap_gain": "Share of the fall in RMSE that the first hundredth of the bits buys",
+        "early_bits": "Share of the bits that the first 900 steps take",
         "ideal": "Ideal coder",
         "rmse_by_step": "Ours",
         "rate_by_step": "Ours",
@@ -64,8 +64,8 @@ def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Meas
     """Measure the bits per dimension that transmit x_t, and the RMSE of eq. 15's estimate from it (Table 4).
 
     The table's 900 steps lead to t = 101. The terms are measured at 18 times, and interpolated between those on
-    log-log axes. For each image, `early_gain` is the share of the whole fall in RMSE that comes in the first 900
-    steps, and `early_bits` is the share of the rate that they take.
+    log-log axes. For each image, `cheap_gain` is the share of the whole fall in RMSE, from a blank grey
+    image's, that the first hundredth of its rate buys. `early_bits` is the share of the rate of the first 900 steps.
     """
     from scipy.interpolate import PchipInterpolator
 
@@ -77,8 +77,8 @@ def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Meas
         with torch.autocast(x0.device.type, enabled=False):
             passes = (net.bound_term(x0, x0.new_full((len(x0),), t).long(), torch.randn_like(x0)) for t in knots)
             by_knot = torch.stack([torch.stack([term, squared_error(x0, estimate)]) for term, estimate in passes], 2)
-        found.append((*by_knot, net.process.prior_term(x0).mean((1, 2, 3))))
-    terms, errors, prior = (torch.cat(each).double().cpu().numpy() for each in zip(*found, strict=True))
+        found.append((*by_knot, net.process.prior_term(x0).mean((1, 2, 3)), squared_error(x0, torch.zeros_like(x0))))
+    terms, errors, prior, grey = (torch.cat(each).double().cpu().numpy() for each in zip(*found, strict=True))
 
     curve = PchipInterpolator(np.log(knots[1:]), np.log(terms[:, 1:].clip(1e-30)), axis=1)
     from_the_top = np.column_stack([prior, np.exp(curve(np.log(np.arange(T, 1, -1))))]).cumsum(1)
@@ -86,10 +86,15 @@ def rate_distortion(net: DDPM, batches: Iterable[tuple[Tensor, Tensor]]) -> Meas
     rate, rmse = rates.mean(0), np.sqrt(errors.mean(0))
     summary = {f"rate_{column}": rate[knots.index(t)] for column, t in table.items()}
     summary |= {f"rmse_{column}": rmse[knots.index(t)] for column, t in table.items()}
+    for column in (100, 900):  # the standard error of a root of a mean, by the delta method
+        knot = knots.index(table[column])
+        summary[f"rmse_{column}_se"] = errors[:, knot].std() / math.sqrt(len(errors)) / (2 * rmse[knot])
     early, own = knots.index(table[900]), np.sqrt(errors)
+    cheap = [np.interp(bits[0] / 100, bits[::-1], error[::-1]) for bits, error in zip(rates, own, strict=True)]
     samples = {
-        "early_gain": (own[:, -1] - own[:, early]) / (own[:, -1] - own[:, 0]),
+        "cheap_gain": (np.sqrt(grey) - cheap) / (np.sqrt(grey) - own[:, 0]),
         "early_bits": rates[:, early] / rates[:, 0],
+        "rate_900": rates[:, early],
     }
     series = {
         "rmse_by_step": np.column_stack([T + 1 - np.array(knots), rmse]),
