@@ -17,7 +17,7 @@ from classics.errors import UserError
 from classics.files import replacing
 
 LEDGER = ".classics-outputs"
-TEXT_SUFFIXES = (".csv", ".html", ".json", ".md")
+TEXT_SUFFIXES = (".csv", ".html", ".json", ".md", ".tex")
 
 # Tells by its content whether a file that no ledger names is ours, as one from before there were ledgers may be.
 Recogniser = Callable[[Path], bool]
@@ -72,7 +72,7 @@ def write(files: Mapping[Path, str | bytes], recognise: Recogniser | None = None
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as file:
-            file.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+            file.write(as_bytes(content))
             file.flush()
             _list(path, Path(file.name))
     for path in removed:
@@ -85,13 +85,21 @@ def set_aside(path: Path) -> Path:
     return path.rename(next(name for name in names if not os.path.lexists(name)))
 
 
-def _hash(source: Path, suffix: str) -> str:
-    """Hash a file. Line ends do not count in text, since git and editors on Windows change them."""
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def digest(lines: Iterable[bytes], suffix: str) -> str:
+    """Hash a file's content. Line ends do not count in text, since git and editors on Windows change them."""
     is_text, content = suffix.lower() in TEXT_SUFFIXES, hashlib.sha256()
-    with source.open("rb") as file:
-        for line in file:
-            content.update(line.replace(b"\r\n", b"\n") if is_text else line)
+    for line in lines:
+        content.update(line.replace(b"\r\n", b"\n") if is_text else line)
     return content.hexdigest()
+
+
+def _hash(source: Path, suffix: str) -> str:
+    with source.open("rb") as file:
+        return digest(file, suffix)
 
 
 def _entry(path: Path) -> str:

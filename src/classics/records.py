@@ -1,5 +1,6 @@
 """The files of a run folder: their names, what identifies a run, and how to read one back."""
 
+import base64
 import csv
 import hashlib
 import json
@@ -9,9 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from classics.errors import UserError
 from classics.files import read_json, read_yaml
@@ -143,7 +144,15 @@ class _Result(_Shape):
     images: list[str] = []
     mistakes: dict[str, str] = {}  # by error metric: base64 of a bit for each test image, 1 if it was wrong
     chance_error: _Number | None = None  # in percent, of always naming the commonest test class
+    curve_examples: _Count | None = None  # the test images behind each point of the curves but the last
     data_digest: dict[str, str | None] | None = None
+
+    @model_validator(mode="after")
+    def _one_bit_an_image(self) -> Self:
+        for metric, bits in self.mistakes.items():
+            if len(base64.b64decode(bits, validate=True)) != math.ceil((self.examples_evaluated or 0) / 8):
+                raise ValueError(f"the mistakes of {metric} do not have one bit for each test image.")
+        return self
 
 
 class _Failure(_Shape):
@@ -222,6 +231,17 @@ class Record:
     def steps(self) -> int:
         """The training steps that it took, or will take."""
         return (self.result or {}).get("steps", self.config.get("steps")) or 0
+
+    @property
+    def data_name(self) -> str:
+        return str(self.setting.get("data._target_", "")).rpartition(".")[2]
+
+    @property
+    def test_images(self) -> str:
+        """A mark that two runs share only if they were tested on the same images, in the same order."""
+        result = self.result or {}
+        content = (result.get("data_digest") or {}).get("test") or self.setting.get("fingerprint.data")
+        return digest([content or self.data_name, result.get("examples_evaluated")])
 
     @cached_property
     def rows(self) -> list[dict[str, float]]:

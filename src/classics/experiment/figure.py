@@ -61,6 +61,8 @@ class Figure(Written):
 
     @classmethod
     def of_curves(cls, caption: str, rows: list[str], metrics: Sequence[str]) -> Self:
-        """Make a figure with a curve panel for each of the first two metrics, with training on the left."""
-        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in sorted(metrics[:2], reverse=True)]
+        """Make a figure with a curve panel for each of the first metrics: training, then validation, then test."""
+        shown = metrics[: 3 if metrics[0].startswith("val/") else 2]
+        in_order = sorted(shown, key=lambda metric: (metric.startswith("test"), metric.startswith("val")))
+        panels = [Panel(kind="curves", metrics=[metric], rows=rows) for metric in in_order]
         return cls(caption=caption, panels=panels)

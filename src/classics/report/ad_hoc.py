@@ -33,11 +33,12 @@ def compare(name: str, by_setting: list[list[Record]]) -> tuple[Experiment, dict
     columns = columns_for([group.results[0]["metrics"] for group in groups.values() if group.results])
     figures = {"curves": Figure.of_curves("Progress during training.", labels, columns)}
     letters = letters_of(labels)
+    shown = columns[:2] if columns[0].startswith("val/") else columns[1::-1]
     for key in keys:
         x = "train_examples" if key == "data.train_size" else key
         lines = _lines(key, [group for group in groups.values() if is_number(group.fact(x))], letters)
         if any(len(line) > 1 for line in lines.values()):
-            panels = [Panel(kind="points", x=x, metrics=[metric], lines=lines) for metric in reversed(columns[:2])]
+            panels = [Panel(kind="points", x=x, metrics=[metric], lines=lines) for metric in shown]
             caption = f"Final results against {key}. A line joins rows that differ in nothing else."
             figures[f"by-{len(figures)}"] = Figure(caption=caption, panels=panels)
 

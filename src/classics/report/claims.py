@@ -1,34 +1,43 @@
-"""Gives each claim its verdict, with the evidence in a sentence."""
+"""Gives each claim its verdict, its basis and its evidence."""
 
-import re
 import statistics
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal
 
+from scipy.special import ndtri
+
+from classics.experiment import Experiment
 from classics.experiment.claim import Claim
 from classics.inequality import Inequality
+from classics.report.basis import Basis, basis_of
+from classics.report.comparison import Outcome, Test, Verdict, compare
+from classics.report.evidence import Evidence
 from classics.report.group import Group
-from classics.report.statistics import LEVEL, MIN_SEEDS, Estimate
-from classics.report.wording import Names, nets, number, p_value, seeds
+from classics.report.learning import lack_of_learning
+from classics.report.statistics import LEVEL
+from classics.report.wording import Names, listed
 
-Verdict = Literal["reproduced", "contradicted", "inconclusive", "not run"]
+VERDICTS: tuple[Verdict, ...] = ("reproduced", "contradicted", "inconclusive", "not run")
+WEAKEST_FIRST: tuple[Verdict, ...] = ("contradicted", "not run", "inconclusive", "reproduced")
+PART_OF_TEST_SET = {"data.test_size", "eval.images", "eval.timesteps"}  # changes that only make an estimate noisier
 
 
 @dataclass(frozen=True)
 class Finding:
-    """The verdict on one inequality, or on one row's match with the paper."""
+    """The verdict on one part of a claim: an inequality, or a row's match with the paper or with another row."""
 
     verdict: Verdict
     evidence: str
-    row: str | None = None
+    row: str | None = None  # the one that is matched with the paper
+    test: Test | None = None
 
 
 @dataclass(frozen=True)
 class Judgement:
     claim: Claim
     findings: list[Finding]
-    metric_name: str
+    basis: Basis
+    command: str = ""  # runs what the claim still lacks
 
     @property
     def text(self) -> str:
@@ -39,87 +48,122 @@ class Judgement:
         return weakest(finding.verdict for finding in self.findings)
 
     @property
+    def is_begun(self) -> bool:
+        """Whether any of its parts has been judged."""
+        return any(finding.verdict != "not run" for finding in self.findings)
+
+    @property
+    def of_single_nets(self) -> bool:
+        """Whether the verdict is about the nets that were tested, and not about the way they were trained."""
+        return any(finding.test in ("images", "items", "effect") for finding in self.findings)
+
+    @property
     def evidence(self) -> list[str]:
-        lines = list(dict.fromkeys(finding.evidence for finding in self.findings))
-        judged = any(finding.verdict != "not run" for finding in self.findings)
-        return [f"{self.metric_name}:", *lines] if judged else lines
+        judged_first = sorted(self.findings, key=lambda finding: finding.verdict == "not run")
+        return list(dict.fromkeys(finding.evidence for finding in judged_first))
 
 
 def weakest(verdicts: Iterable[Verdict]) -> Verdict:
     """Combine the verdicts of a claim's parts. One contradicted part sinks it, and only all together reproduce it."""
-    order: list[Verdict] = ["contradicted", "not run", "inconclusive", "reproduced"]
-    return min(verdicts, key=order.index)
+    return min(verdicts, key=WEAKEST_FIRST.index)
 
 
-def judge(claim: Claim, groups: Mapping[str, Group], names: Names) -> Judgement:
-    findings = [_match(claim, groups[label], groups) for label in claim.matches]
-    findings += [_inequality(claim, text, groups) for text in claim.holds]
-    return Judgement(claim, findings, names(claim.metric))
+def judge(claim: Claim, experiment: Experiment, groups: Mapping[str, Group], names: Names) -> Judgement:
+    referee = _Referee(claim, groups, Evidence(claim, groups, names))
+    findings = [
+        *map(referee.match, claim.matches),
+        *(referee.inequality(Inequality.parse(text)) for text in claim.holds),
+        *(referee.equality(claim.equals[0], other) for other in claim.equals[1:]),
+    ]
+    rows = [groups[label] for label in claim.rows]
+    return Judgement(claim, findings, basis_of(claim, experiment, rows, referee.witnesses(rows)))
 
 
-def _obstacle(claim: Claim, needed: list[Group], groups: Mapping[str, Group]) -> tuple[Verdict, str] | None:
-    started = [group for group in needed if group.runs] or [group for group in groups.values() if group.runs][:1]
-    for group in started:
-        if reason := group.shortfall(claim.least_budget):
-            return "not run", reason
-    for group in needed:
-        if group.trained_on_test:
-            return "not run", f"{group.label} was trained on {group.trained_on_test:,} of its test images."
-    for group in needed:
-        if group.broken:  # the seeds that are left are not a fair sample
-            return "inconclusive", f"{group.label}: {group.status}."
-    if missing := [group.label for group in needed if not group.values(claim.metric)]:
-        return "not run", f"No finished run of {' or '.join(missing)} has {claim.metric}."
-    for group in needed:
-        if (count := group.seeds_with(claim.metric)) < len(group.results):
-            return "inconclusive", f"{group.label} has {claim.metric} for only {count} of {len(group.results)} seeds."
-    return None
+@dataclass(frozen=True)
+class _Referee:
+    claim: Claim
+    groups: Mapping[str, Group]
+    evidence: Evidence
+
+    def witnesses(self, rows: list[Group]) -> list[Group]:
+        """Return those of `rows` that were started, or else another row, to show the budget."""
+        return [row for row in rows if row.runs] or [row for row in self.groups.values() if row.runs][:1]
+
+    def match(self, label: str) -> Finding:
+        claim, group = self.claim, self.groups[label]
+        if obstacle := self._obstacle([label]):
+            return Finding(*obstacle, row=label)
+        paper = group.row.published(claim.metric)
+        assert paper is not None
+        excess = round(abs(statistics.fmean(group.values(claim.metric)) - paper) - claim.margin(paper), 9)
+        is_whole = claim.counted or not group.shortfall("paper")
+        error = None if is_whole else group.standard_error(claim.metric)
+        sentence = self.evidence.of_match(group, error)
+        if not is_whole and (error is None or error > claim.margin(paper) or 0 < excess < ndtri(1 - LEVEL) * error):
+            return Finding("inconclusive", f"{sentence} It takes more test images to tell.", label, "match")
+        return Finding(
+            "contradicted" if excess > 0 else "reproduced", sentence, label, "count" if claim.counted else "match"
+        )
+
+    def inequality(self, inequality: Inequality) -> Finding:
+        if obstacle := self._obstacle(inequality.rows):
+            return Finding(*obstacle)
+        return _finding(self.evidence.of_inequality(inequality), self._outcome(inequality))
+
+    def equality(self, first: str, other: str) -> Finding:
+        """Judge that two rows are within the tolerance of each other, by two one-sided tests."""
+        if obstacle := self._obstacle([first, other]):
+            return Finding(*obstacle)
+        outcomes = [self._outcome(Inequality({first: sign, other: -sign}, self.claim.margin())) for sign in (1, -1)]
+        weaker = min(outcomes, key=lambda outcome: (WEAKEST_FIRST.index(outcome.verdict), -outcome.p))
+        return _finding(self.evidence.of_equality(first, other), weaker)
+
+    def _outcome(self, inequality: Inequality) -> Outcome:
+        outcome = compare(inequality, self.claim, {label: self.groups[label] for label in inequality.rows})
+        for label, weight in inequality.weights.items():  # a value that is only a lower bound can decide one way only
+            could_flip = outcome.verdict == ("contradicted" if weight > 0 else "reproduced")
+            if could_flip and self.groups[label].falls_short(self.claim.metric):
+                return Outcome("inconclusive", f"{label} never got there, so a longer run could change this.")
+        return outcome
+
+    def _obstacle(self, labels: list[str]) -> tuple[Verdict, str] | None:
+        """Return the verdict and the reason, if these rows' records do not allow a test."""
+        claim, rows = self.claim, [self.groups[label] for label in labels]
+        for group in self.witnesses(rows):
+            if reason := self._shortfall(group):
+                return "not run", reason
+        for group in rows:
+            if group.trained_on_test:
+                return "not run", f"{group.label} was trained on {group.trained_on_test:,} of its test images."
+        for group in rows:  # the seeds that are left are not a fair sample
+            if any(run.status == "failed" or group.label not in claim.fails for run in group.broken):
+                return "inconclusive", f"{group.label}: {group.status}."
+        if absent := [group.label for group in rows if not (group.results or group.broken)]:
+            return "not run", f"Needs a finished run of {listed(absent)}."
+        if missing := [group.label for group in rows if group.results and not group.values(claim.metric)]:
+            return "not run", f"No finished run of {listed(missing, 'or')} has {claim.metric}."
+        for group in rows:
+            if (count := group.seeds_with(claim.metric)) < len(group.results):
+                return (
+                    "inconclusive",
+                    f"{group.label} has {claim.metric} for only {count} of {len(group.results)} seeds.",
+                )
+            if claim.counted and len(set(group.values(claim.metric))) > 1:
+                return "inconclusive", f"{claim.metric} is not a count: it differs between the seeds of {group.label}."
+            if reason := lack_of_learning(claim, group):
+                return "inconclusive", reason
+        return None
+
+    def _shortfall(self, group: Group) -> str | None:
+        claim = self.claim
+        if claim.counted and (keys := [key for key in group.changes if key.startswith(("model", "image_size"))]):
+            return f"Needs the experiment's own nets, and this changes {', '.join(keys)}."
+        if claim.matches and not claim.counted:
+            is_published = group.has_given_weights and not group.is_trained
+            if not is_published or group.changes.keys() - PART_OF_TEST_SET:
+                return group.shortfall("paper")
+        return group.shortfall(claim.least_budget)
 
 
-def _match(claim: Claim, group: Group, groups: Mapping[str, Group]) -> Finding:
-    if obstacle := _obstacle(claim, [group], groups):
-        return Finding(*obstacle, row=group.label)
-    values, paper = group.values(claim.metric), group.row.published(claim.metric)
-    assert paper is not None and claim.tolerance is not None
-    ours = statistics.fmean(values)
-    close = round(abs(ours - paper), 9) <= claim.margin(paper)
-    count = seeds(len(values)) if len(values) == len(group.results) else nets(len(values))
-    evidence = (
-        f"{group.label}: {number(ours, claim.metric)} ({count}) is {'within' if close else 'more than'} "
-        f"{claim.margin(paper):g} {'of' if close else 'from'} the paper's {paper:g}."
-    )
-    return Finding("reproduced" if close else "contradicted", evidence, group.label)
-
-
-def _inequality(claim: Claim, text: str, groups: Mapping[str, Group]) -> Finding:
-    inequality = Inequality.parse(text)
-    if obstacle := _obstacle(claim, [groups[label] for label in inequality.rows], groups):
-        return Finding(*obstacle)
-    take = Group.values if claim.over == "seeds" else Group.sample
-    samples = {label: take(groups[label], claim.metric) for label in inequality.rows}
-    if not all(samples.values()):
-        return Finding("not run", f"{claim.metric} has no values by {claim.over}.")
-    means = {label: f"{label} ({number(statistics.fmean(each), claim.metric)})" for label, each in samples.items()}
-    seen = "".join(means.get(part, part) for part in re.split(r"( [<>+*-] )", text))
-    if (fewest := min(map(len, samples.values()))) < MIN_SEEDS:
-        evidence = f"{seen}: a test needs {MIN_SEEDS} {claim.over}, and this has {fewest}."
-        for group in (groups[label] for label in samples if claim.over == "seeds"):
-            if len(group.nets) < len(group.results):
-                evidence += f" The {len(group.results)} seeds of {group.label} are {nets(len(group.nets))}."
-        return Finding("inconclusive", evidence)
-    if claim.over != "seeds":
-        seen += f", over {fewest} {claim.over}"
-    terms = [(weight, samples[label]) for label, weight in inequality.weights.items()]
-    estimate = Estimate.of(terms, inequality.constant)
-    p = estimate.p_above_zero
-    for label, weight in inequality.weights.items():  # a value that is only a lower bound can decide one way only
-        if groups[label].falls_short(claim.metric) and (p > 1 - LEVEL if weight > 0 else p < LEVEL):
-            return Finding("inconclusive", f"{seen}: {label} never got there, so its true value is higher.")
-    untested = "" if estimate.error else f"with the same values in all {claim.over}"  # a t-test needs some spread
-    if p < LEVEL:
-        return Finding("reproduced", f"{seen}: yes, {untested or p_value(p)}.")
-    if p > 1 - LEVEL:
-        return Finding("contradicted", f"{seen}: no, the opposite holds, {untested or p_value(1 - p)}.")
-    if untested:
-        return Finding("inconclusive", f"{seen}: the two sides are equal, {untested}.")
-    return Finding("inconclusive", f"{seen}: the {claim.over} vary too much to tell, {p_value(p)}.")
+def _finding(numbers: str, outcome: Outcome) -> Finding:
+    return Finding(outcome.verdict, f"{numbers} {outcome.support}".strip(), test=outcome.test)

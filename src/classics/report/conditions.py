@@ -1,12 +1,11 @@
 """Says under what conditions a report's numbers were made: its scope, its departures, and the machines."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from classics.records import Record
 from classics.report.assemble import Report
-from classics.report.wording import config_value
+from classics.report.wording import config_value, count_of
 
 
 def distinct(values: Iterable[object]) -> list[str]:
@@ -15,6 +14,8 @@ def distinct(values: Iterable[object]) -> list[str]:
 
 def scope(report: Report) -> str:
     """Return the sentence that says how far an experiment's finished runs stand for the paper's."""
+    if report.parts:
+        return " ".join(f"In {name}: {text}" for name, part in report.parts.items() if (text := scope(part)))
     groups = [group for group in report.groups.values() if group.results]
     runs = [run for group in groups for run in group.runs if run.result]
     if not runs or not report.experiment.rows:
@@ -23,19 +24,39 @@ def scope(report: Report) -> str:
     changed = any(group.is_changed for group in groups)
     as_shipped = all(group.shipped for group in groups) and not changed
     ending = " The command changed the recipe: see the departures." if changed else ""
+    if _only_counts(report):
+        return f"Counted from the nets' shapes, with no training.{ending}"
     if not (trained := [run for run in runs if run.steps]):
-        given = all("fingerprint.weights" in run.setting for run in runs)
-        what = "on trained weights" if given else "without training"
+        what = "on trained weights" if all(group.has_given_weights for group in groups) else "without training"
         return f"Measured {what} with {_data(runs, 'examples_evaluated', 'test')}, at the {budget} budget.{ending}"
-    if as_shipped and budget == "paper" and all(each.get("official_data") for g in groups for each in g.results):
-        return "Trained at the paper's full budget."
     done = (
         f"Trained for {_span([run.steps for run in trained])} steps on {_data(trained, 'train_examples', 'training')}"
     )
-    if as_shipped and budget != "paper":
-        advice = "Compare which net beats which, not the numbers themselves."
-        return f"{done}. That is the {budget} budget, far less than the paper's. {advice}"
-    return f"{done}.{ending}"
+    if not as_shipped or report.experiment.ours:
+        return f"{done}.{ending}"
+    if report.experiment.scaled_down or budget != "paper":
+        return f"{done}, at the {budget} budget. That is less than the paper did, so its numbers do not carry over."
+    is_official = all(result.get("official_data") for group in groups for result in group.results)
+    return f"{done}, which is the paper's full budget." if is_official else f"{done}."
+
+
+def _only_counts(report: Report) -> bool:
+    claims = report.experiment.claims
+    return bool(claims) and all(claim.counted for claim in claims) and not any(run.steps for run in report.runs)
+
+
+def adapted(report: Report) -> list[str]:
+    """Return the notes that a recipe was run on other data than its paper's."""
+    return distinct(_declared(run, report).get("data") for run in report.runs)
+
+
+def _declared(run: Record, report: Report) -> dict[str, str]:
+    """Return the departures that a run's config declares. A recipe's are not true of a net that it never trained."""
+    declared = run.config.get("departures", {})
+    if run.steps or "fingerprint.weights" in run.setting:
+        return declared
+    kept = ("experiment",) if _only_counts(report) else ("experiment", "data", "initialisation", "pixels")
+    return {key: text for key, text in declared.items() if key.startswith(kept)}
 
 
 def _span(counts: Sequence[int]) -> str:
@@ -43,7 +64,7 @@ def _span(counts: Sequence[int]) -> str:
 
 
 def _data_names(runs: Sequence[Record]) -> list[str]:
-    return distinct(str(run.setting.get("data._target_", "")).rpartition(".")[2] for run in runs)
+    return distinct(run.data_name for run in runs)
 
 
 def _data(runs: Sequence[Record], field: str, split: str) -> str:
@@ -55,14 +76,14 @@ def _data(runs: Sequence[Record], field: str, split: str) -> str:
 def departures(report: Report) -> list[str]:
     groups, found = report.groups.values(), []
     changed = distinct(f"{key}={config_value(value)}" for group in groups for key, value in group.changes.items())
-    if changed and report.experiment.rows:
+    if changed and (report.experiment.rows or report.parts):
         found.append(f"The command changed the recipe: {', '.join(changed)}.")
     for size, wanted in sorted({pair for group in groups for pair in group.other_batches}):
         rows = ", ".join(group.label for group in groups if (size, wanted) in group.other_batches)
         found.append(f"Batch norm saw {size} examples in a pass, where the recipe has {wanted}: {rows}.")
-    if not all(result.get("official_data", True) for result in _results(report)):
+    if not _only_counts(report) and not all(result.get("official_data", True) for result in _results(report)):
         found.append("The data differs from the official set.")
-    found += distinct(text for run in report.runs for text in run.config.get("departures", {}).values())
+    found += distinct(text for run in report.runs for text in _declared(run, report).values())
     if lower := {precision for group in groups for precision in group.precisions} - {"fp32"}:
         found.append(f"Training used {' and '.join(sorted(lower))} mixed precision, with the loss in fp32.")
     for group in groups:
@@ -74,25 +95,29 @@ def departures(report: Report) -> list[str]:
 def circumstances(report: Report) -> dict[str, list[str]]:
     """Return every data set, length, machine and version that occurs among the finished runs."""
     results = _results(report)
-    machine, training = (
-        "{device}: {devices} × {threads} thread(s) per run",
-        ", {precision}, batch norm over {batch_norm_batch}",
-    )
-    machines = (
-        (machine + training * bool(result.get("steps"))).format_map(Counter(result["hardware"]))
-        for result in results
-        if "hardware" in result
-    )
     versions = (", ".join(f"{name} {number}" for name, number in r.get("versions", {}).items()) for r in results)
     found = {
         "Data": _data_names(report.runs),
         "Steps": distinct(result.get("steps") for result in results),
         "Test images": distinct(result.get("examples_evaluated") for result in results),
-        "Hardware": distinct(machines),
+        "Hardware": distinct(_machine(result) for result in results if "hardware" in result),
         "Software": distinct(versions),
         "Commit": distinct(result.get("commit") for result in results),
     }
-    return {name: values for name, values in found.items() if values}
+    unused = ("Data", "Test images") if _only_counts(report) else ()
+    return {name: values for name, values in found.items() if values and name not in unused}
+
+
+def _machine(result: dict[str, Any]) -> str:
+    hardware = result["hardware"]
+    devices, threads = hardware.get("devices") or 1, hardware.get("threads")
+    words = [f"{devices} × " * (devices != 1) + hardware.get("device", "")]
+    words.append(isinstance(threads, int) and count_of(threads, "CPU thread"))
+    if result.get("steps"):
+        words.append(hardware.get("precision"))
+        if result.get("batch_norm") and hardware.get("batch_norm_batch"):
+            words.append(f"batch norm over {hardware['batch_norm_batch']} examples")
+    return ", ".join(distinct(words))
 
 
 def _results(report: Report) -> list[dict[str, Any]]:

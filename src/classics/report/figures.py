@@ -1,23 +1,30 @@
-"""Lays panels out as one PNG."""
+"""Lays panels out as one figure, in equal cells, each with its legend below it."""
 
 import io
 import math
-from collections.abc import Mapping
+import statistics
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Canvas
+from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 from PIL import Image
 
 from classics.experiment.figure import Figure, Panel
 from classics.records import Record
 from classics.report.group import Group
-from classics.report.panels import COMPACT, KINDS, MAX_LEGEND
-from classics.report.wording import Names, headline, shortened
+from classics.report.panels import KINDS
+from classics.report.panels.plot import COMPACT, MAX_LEGEND, Plot
+from classics.report.wording import Names, headline, is_error, shortened
 
 DPI = 130
+WIDTH, NARROW = 10.4, 6.4  # inches, of several columns and of one
+LEGEND_LINE = 0.21  # inches
+LETTERS_PER_INCH = 13
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's label is a dollar
     "axes.spines.top": False,
@@ -25,67 +32,155 @@ STYLE: Any = {
     "axes.grid": True,
     "axes.grid.axis": "y",
     "axes.axisbelow": True,
-    "grid.linestyle": ":",
+    "axes.titlesize": 11.5,
+    "grid.color": "#DDDDDD",
     "legend.frameon": False,
+    "legend.fontsize": 9.5,
+    "legend.columnspacing": 1.4,
+    "legend.labelspacing": 0.3,
     "font.size": 10.5,
+    "pdf.fonttype": 42,  # publishers refuse the default, Type 3
 }
+
+
+@dataclass(frozen=True)
+class Drawing:
+    png: bytes
+    pdf: bytes | None = None
+    columns: int = 1
+    panels: int = 1
 
 
 def draw(figure: Figure, groups: Mapping[str, Group], names: Names) -> bytes | None:
     """Return the figure as a PNG, or nothing if none of the figure's rows has data."""
-    columns = min(figure.columns or len(figure.panels), len(figure.panels))
-    rows = math.ceil(len(figure.panels) / columns)
-    errors = all(
-        panel.kind == "curves" and not panel.log and metric.endswith("/error")
-        for panel in figure.panels
-        for metric in panel.metrics
-    )
+    return drawn.png if (drawn := drawing(figure, groups, names)) else None
+
+
+def drawing(figure: Figure, groups: Mapping[str, Group], names: Names, with_pdf: bool = False) -> Drawing | None:
+    """Draw the figure's panels that have data."""
+    panels = [panel for panel in figure.panels if any(groups[label].runs for label in panel.drawn) or not panel.metrics]
+    if not any(groups[label].runs for panel in panels for label in panel.drawn):
+        return None
+    columns = min(figure.columns or len(panels), len(panels))
     with mpl.rc_context(STYLE):
-        height = {1: 3.9, 2: 3.9 + 1.2 * (figure.panels[0].kind == "image")}.get(columns, 3.0)
-        canvas = Canvas(figsize=(6.4 if columns == 1 else 10.4, height * rows), layout="constrained")
-        axes = list(canvas.subplots(rows, columns, squeeze=False, sharey=errors).flat)
-        for ax, panel in zip(axes, figure.panels, strict=False):
-            _draw_panel(ax, panel, groups, names)
-        for unused in axes[len(figure.panels) :]:
-            unused.remove()
-        if not any(ax.has_data() for ax in axes):
+        canvas = Canvas(layout="constrained")
+        cells = canvas.subfigures(math.ceil(len(panels) / columns), columns, squeeze=False, wspace=0, hspace=0)
+        plots = [Plot(cell.subplots(), panel, groups, names) for cell, panel in zip(cells.flat, panels, strict=False)]
+        for plot in plots:
+            KINDS[plot.panel.kind](plot)
+        if not any(plot.ax.has_data() for plot in plots):
             return None
-        if errors:  # like the paper, cut off the first steep fall so that the final gaps can be seen
-            ends = [
-                groups[row].mean(metric) for panel in figure.panels for row in panel.rows for metric in panel.metrics
-            ]
-            axes[0].set_ylim(0, min(100, max(20, 1.5 * max(filter(None, ends), default=100))))
-        png = io.BytesIO()
-        only_pictures = all(panel.kind == "image" for panel in figure.panels)
-        canvas.savefig(
-            png, format="png", dpi=DPI, metadata={"Software": None}, bbox_inches="tight" if only_pictures else None
-        )
-    is_grey = all(len(image.get_shape()) == 2 for ax in axes for image in ax.images)
-    if only_pictures and is_grey:  # a palette makes these a third of the size
-        pictures, png = Image.open(png).convert("RGB").quantize(), io.BytesIO()
-        pictures.save(png, "png", optimize=True)
-    return png.getvalue()
+        width = WIDTH / columns if columns > 1 else WIDTH if (_shape(plots[0]) or 1) < 0.45 else NARROW
+        error_limit = _error_limit(plots)
+        for plot in plots:
+            _finish(plot, width, error_limit)
+        height = max(_height(plot, width) for plot in plots) + LEGEND_LINE * _add_legends(plots, width)
+        canvas.set_size_inches(width * columns, height * len(cells))
+        png, pdf = io.BytesIO(), io.BytesIO()
+        canvas.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
+        if with_pdf:
+            canvas.savefig(pdf, format="pdf", dpi=2 * DPI, metadata={"CreationDate": None})
+    if all(len(image.get_shape()) == 2 for plot in plots for image in plot.ax.images):  # a palette: a third of the size
+        picture, png = Image.open(png).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE), io.BytesIO()
+        picture.save(png, "png", dpi=(DPI, DPI))
+    return Drawing(png.getvalue(), pdf.getvalue() or None, columns, len(panels))
 
 
-def _draw_panel(ax: Axes, panel: Panel, groups: Mapping[str, Group], names: Names) -> None:
-    legend = KINDS[panel.kind](ax, panel, groups, names)
-    if panel.log and legend:
+def _shape(plot: Plot) -> float | None:
+    """Return the height of a picture over its width."""
+    if plot.panel.kind != "image" or not plot.ax.images:
+        return None
+    height, width = plot.ax.images[0].get_size()
+    return height / width
+
+
+def _height(plot: Plot, width: float) -> float:
+    """Return the inches that a panel needs without its legend."""
+    panel = plot.panel
+    if shape := _shape(plot):
+        beside = 0.1 + 0.25 * bool(panel.y) + max(map(len, panel.row_labels), default=0) / LETTERS_PER_INCH
+        above = 0.15 + 0.25 * sum(map(bool, (panel.title, panel.x, panel.column_labels)))
+        return min(shape * max(width - beside, 1), 6) + above
+    if panel.kind == "bars":
+        lines = len(plot.ax.get_yticks()) if panel.stacked else len(plot.ax.patches)
+        return min(max(1.2 + 0.3 * lines, 2.2), 12)
+    return 3.9 if width > 4 else 3.0
+
+
+def _error_limit(plots: Sequence[Plot]) -> float | None:
+    """Return the top of a figure of error curves. Like the papers, it cuts off the first fall to show the final gaps."""
+    panels = [plot.panel for plot in plots]
+    if not all(panel.kind == "curves" and not panel.log and all(map(is_error, panel.metrics)) for panel in panels):
+        return None
+    means = (plots[0].groups[row].mean(metric) for panel in panels for row in panel.rows for metric in panel.metrics)
+    ends = [mean for mean in means if mean is not None] or [100]
+    usual = [
+        end for end in ends if end <= max(20, 8 * statistics.median(ends))
+    ]  # one failure must not flatten the rest
+    return min(100, max(20, 1.4 * max(usual if len(usual) >= 0.75 * len(ends) else ends)))
+
+
+def _finish(plot: Plot, width: float, error_limit: float | None) -> None:
+    """Set a panel's scale, limits and labels."""
+    ax, panel = plot.ax, plot.panel
+    ax.set_title(textwrap.fill(panel.title, int(width * 0.8 * LETTERS_PER_INCH)))
+    if not ax.has_data():
+        ax.set_axis_off()
+        ax.text(0.5, 0.5, "not measured", ha="center", color="grey", transform=ax.transAxes)
+        return
+    ax.set_xlabel(textwrap.fill(ax.get_xlabel(), int(width * 0.75 * LETTERS_PER_INCH)))
+    if panel.kind == "bars":
+        return
+    ax.set_ylabel(textwrap.fill(panel.y or ax.get_ylabel(), 40 if width > 4 else 30))
+    if panel.log:
         ax.set_yscale("log")
         if ax.dataLim.y1 < 100 * ax.dataLim.y0:
             ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         ax.yaxis.set_major_formatter(COMPACT)
         ax.yaxis.set_minor_locator(NullLocator())
     ax.autoscale_view()
-    if panel.y_min is not None and ax.dataLim.y0 < panel.y_min < ax.dataLim.y1:
-        top = ax.dataLim.y1
-        ax.set_ylim(panel.y_min, top + 0.05 * abs(top - panel.y_min))
-    if not ax.has_data():
-        ax.set_axis_off()
-        ax.text(0.5, 0.5, "not run", ha="center", color="grey", transform=ax.transAxes)
-    ax.set_title(panel.title)
-    ax.tick_params(labelleft=True)
-    if 0 < len(legend) <= MAX_LEGEND:
-        ax.legend(list(legend.values()), shortened(list(legend)), fontsize=9)
+    low, high = ax.dataLim.intervaly
+    if error_limit:
+        ax.set_ylim(0, error_limit)
+        ax.locator_params(axis="y", steps=[1, 2, 5, 10])
+    if panel.y_min is not None and low < panel.y_min < high:
+        ax.set_ylim(panel.y_min, high + 0.05 * abs(high - panel.y_min))
+    if panel.y_max is not None and low < panel.y_max < high:
+        ax.set_ylim(top=panel.y_max)
+    if panel.kind == "curves":
+        plot.legend = {_with_place(plot, label): line for label, line in plot.legend.items()}
+
+
+def _with_place(plot: Plot, label: str) -> str:
+    """Name a row for the legend, and say so if its curve ends outside the panel."""
+    low, high = plot.ax.get_ylim()
+    end = plot.groups[label].mean(plot.panel.metrics[-1])
+    if end is None or low <= end <= high:
+        return label
+    return f"{label} (ends {'above' if end > high else 'below'}, at {end:,.0f})"
+
+
+def _add_legends(plots: Sequence[Plot], width: float) -> int:
+    """Put each legend under its panel, where it hides nothing. All get as many lines, which keeps the axes level."""
+    layouts = []
+    for plot in plots:
+        colors = dict(zip(shortened(list(plot.legend)), plot.legend.values(), strict=True))
+        blocks = [block for block in (colors if len(colors) <= MAX_LEGEND else {}, plot.styles) if block]
+        longest = max((len(line) for block in blocks for name in block for line in name.splitlines()), default=0)
+        columns = min(max(1, int(width / (0.6 + longest / LETTERS_PER_INCH))), max(map(len, blocks), default=1))
+        entries = [entry for block in blocks for entry in [*block.items(), *[None] * (-len(block) % columns)]]
+        layouts.append((entries, columns))
+    lines = max(len(entries) // columns for entries, columns in layouts)
+    blank = ("", Line2D([], [], linestyle=""))
+    for plot, (entries, columns) in zip(plots, layouts, strict=True):
+        if lines:
+            entries += [None] * (lines * columns - len(entries))
+            by_column = [entry or blank for column in range(columns) for entry in entries[column::columns]]
+            labels, handles = zip(*by_column, strict=True)
+            plot.ax.figure.legend(
+                handles, [f" {each}" for each in labels], loc="outside lower center", ncols=columns, handletextpad=0.3
+            )
+    return lines
 
 
 def figures_of_run(run: Record) -> dict[str, Image.Image]:
@@ -96,7 +191,8 @@ def figures_of_run(run: Record) -> dict[str, Image.Image]:
             panels[name] = Panel.model_validate({"kind": kind, "metrics": [name], "rows": [label]})
     for name, points in result.get("points", {}).items():
         if not name.isidentifier() and points:
-            panels[name] = Panel(kind="series" if len(points[0]) == 2 else "heat", metrics=[name], rows=[label])
+            kind = {2: "series", 4: "arrows"}.get(len(points[0]), "heat")
+            panels[name] = Panel.model_validate({"kind": kind, "metrics": [name], "rows": [label]})
     groups, names = {label: Group(label, [run])}, Names.of([run])
     drawn = {name: draw(Figure(caption=name, panels=[panel]), groups, names) for name, panel in panels.items()}
     return {name: Image.open(io.BytesIO(png)) for name, png in drawn.items() if png}

@@ -1,17 +1,22 @@
 """The runs that differ only in their seed: one row of a table."""
 
+import base64
+import math
 import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from classics.experiment import Row
 from classics.records import Record
 from classics.report import recipe
 from classics.report.manifest import Planned
-from classics.report.wording import split_metric
+from classics.report.wording import COUNTS, split_metric
 from classics.schema import BUDGETS, Budget
 
 
@@ -24,6 +29,7 @@ class Group:
     swept: dict[str, Any] = field(default_factory=dict)
     sources: Sequence["Group"] = field(default=(), repr=False, compare=False)  # the rows whose weights it takes
     shipped: bool = False  # whether it is a row of an experiment that came with classics
+    names_weights: bool = False  # whether the experiment's file gives it `weights=`
 
     def __post_init__(self) -> None:
         # A folder copied under another name is still one seed. A finished copy wins.
@@ -48,6 +54,17 @@ class Group:
     @property
     def broken(self) -> list[Record]:
         return [run for run in self.runs if run.status in ("diverged", "failed")]
+
+    @property
+    def is_trained(self) -> bool:
+        return any(run.steps for run in self.runs)
+
+    @property
+    def has_given_weights(self) -> bool:
+        """Whether its nets started from weights that were trained outside the experiment."""
+        if self.sources:
+            return any(source.has_given_weights for source in self.sources)
+        return any("fingerprint.weights" in run.setting for run in self.runs) if self.runs else self.names_weights
 
     @property
     def status(self) -> str:
@@ -77,10 +94,32 @@ class Group:
         curves = (run.curve(name) for run in self.runs if run.result and sign == "<")
         return any(curve and min(curve.values()) >= float(level) for curve in curves)
 
-    def sample(self, metric: str) -> list[float]:
+    def sample(self, metric: str) -> list[float | None]:
         """Return the first finished seed's values by image or the like. Other seeds would repeat the same ones."""
-        values = self.results[0].get("samples", {}).get(metric, []) if self.results else []
-        return [value for value in values if value is not None]
+        return self.results[0].get("samples", {}).get(metric, []) if self.results else []
+
+    def mistakes(self, metric: str) -> list[np.ndarray]:
+        """Return for each net which test images it got wrong, or nothing if a net's record does not say."""
+        results = [runs[0].result or {} for runs in self.nets]
+        if not all(
+            metric in result.get("mistakes", {}) and (result.get("examples_evaluated") or 0) > 1 for result in results
+        ):
+            return []
+        packed = [np.frombuffer(base64.b64decode(result["mistakes"][metric]), np.uint8) for result in results]
+        return [
+            np.unpackbits(bits)[: result["examples_evaluated"]] for bits, result in zip(packed, results, strict=True)
+        ]
+
+    def standard_error(self, metric: str) -> float | None:
+        """Return how far a metric may be off because it was measured on only some of the test images."""
+        wrong = self.mistakes(metric)
+        values = (100.0 * wrong[0]).tolist() if wrong else [each for each in self.sample(metric) if each is not None]
+        return statistics.stdev(values) / math.sqrt(len(values)) if len(values) > 1 else self.mean(f"{metric}_se")
+
+    def picture(self, name: str) -> Path | None:
+        """Return the file of a measurement's picture, from the first finished seed that has one."""
+        paths = (run.folder / f"{name}.png" for run in self.runs if run.result)
+        return next((path for path in paths if path.is_file()), None)
 
     def mean(self, metric: str) -> float | None:
         return statistics.fmean(values) if (values := self.values(metric)) else None
@@ -157,6 +196,8 @@ def _value(run: Record, metric: str) -> float | None:
     """
     if not run.result:
         return None
+    if metric in COUNTS and metric not in run.result["metrics"]:
+        return run.result.get(metric)
     name, sign, number = split_metric(metric)
     if metric in run.result["metrics"] or not sign:
         return run.result["metrics"].get(metric)

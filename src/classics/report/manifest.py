@@ -67,10 +67,7 @@ class Manifest(Schema):
 
     @property
     def words(self) -> list[str]:
-        """The words of the command after `classics reproduce`."""
-        with suppress(ValueError):
-            return shlex.split(self.command)[2:]
-        return []
+        return words_of(self.command)
 
     @property
     def holds_extension(self) -> bool:
@@ -103,6 +100,13 @@ class Manifest(Schema):
                 experiments.extended(self.experiment, [addition.extension])
                 kept[file] = addition
         return self.model_copy(update={"additions": kept | self.additions})
+
+
+def words_of(command: str) -> list[str]:
+    """Return the words of a command after `classics reproduce`."""
+    with suppress(ValueError):
+        return shlex.split(command)[2:]
+    return []
 
 
 def read(folder: Path) -> Manifest:

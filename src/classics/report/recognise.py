@@ -10,6 +10,7 @@ from urllib.parse import unquote
 
 from PIL import Image
 
+from classics import outputs
 from classics.files import read_json
 from classics.report import table
 from classics.report.figures import DPI
@@ -18,8 +19,11 @@ FIELDS = {"format", "experiment", "title", "claims", "rows", "departures", "comm
 
 
 def is_report_file(path: Path) -> bool:
-    """The files of a report repeat each other, so one that says more than the others has been edited."""
+    """Go by the digests in report.json. An early one has none, but its files repeat each other unless one was edited."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        if path.name != "report.json" and (digests := _digests(path.parent)):
+            with path.open("rb") as file:
+                return digests.get(path.name) == outputs.digest(file, path.suffix)
         match path.name:
             case "report.json":
                 return read_json(path).keys() >= FIELDS
@@ -33,6 +37,10 @@ def is_report_file(path: Path) -> bool:
                 return _is_figure(path)
         return bool(mine) and (not other or mine <= other | {"Verdict", "Claim", "Evidence"})
     return False
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    return read_json(path).get("files", {}) if (path := folder / "report.json").exists() else {}
 
 
 def linked_figures(folder: Path) -> list[Path]:

@@ -1,26 +1,25 @@
-"""Writes a report's files: report.html, report.md, report.json, table.csv and the figures."""
+"""Writes a report's files: report.html, report.md, report.json, table.csv, table.tex and the figures."""
 
-import base64
+import io
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 import jinja2
 
 from classics import outputs
-from classics.errors import UserError, one_line
 from classics.files import as_json
-from classics.records import FORMAT
-from classics.report import conditions, figures, table
+from classics.report import illustrations, latex, page, table
 from classics.report.assemble import Report
-from classics.report.conditions import distinct
+from classics.report.illustrations import Illustration
+from classics.report.page import content
 from classics.report.recognise import is_report_file, linked_figures
-from classics.report.statistics import LEVEL, MIN_SEEDS
-from classics.report.wording import NATS
 
-FILES = ("report.json", "table.csv", "report.html", "report.md")
+__all__ = ["MARKDOWN", "check", "content", "html", "write"]
+
+FILES = ("report.json", "table.csv", "table.tex", "report.html", "report.md")
 
 
 def check(folder: Path, figure_names: Iterable[str] = ()) -> None:
@@ -28,90 +27,43 @@ def check(folder: Path, figure_names: Iterable[str] = ()) -> None:
     outputs.check((folder / name for name in (*FILES, *(f"{name}.png" for name in figure_names))), is_report_file)
 
 
-def write(report: Report, folder: Path) -> None:
-    """Write all of the report's files or none, and remove the figures that an earlier report has left."""
+def html(report: Report) -> str:
+    """Return the page with its figures inside it, and write nothing."""
+    near = report.runs[0].folder if report.runs else Path()
+    shown = [*illustrations.of_figures(report), *illustrations.of_runs(report, near)]
+    return _HTML.get_template("report.html.jinja").render(_context(report, content(report), shown, embed=True))
+
+
+def write(report: Report, folder: Path, pdf: bool = False, embed: bool = True) -> None:
+    """Write all of the report's files or none, and remove the figures that an earlier report has left.
+
+    With `pdf`, or where an earlier report has left PDF figures, those are written too. Without `embed`,
+    report.html links to the figures and holds no copy of them.
+    """
     check(folder)
-    pictures = _pictures(report)
-    content = _content(report)
-    page = content | _page(report, content, pictures)
-    files: dict[str, str | bytes] = {f"{name}.png": png for name, png in pictures.items()}
-    files |= {"report.json": as_json(content), "table.csv": table.as_csv(content["rows"])}
-    for name, environment in {"report.html": _HTML, "report.md": MARKDOWN}.items():
-        files[name] = environment.get_template(f"{name}.jinja").render(page)
     stale = [*linked_figures(folder), *(folder / f"{name}.png" for name in report.experiment.figures)]
+    stale += [path.with_suffix(".pdf") for path in stale]
+    had_pdf = any(
+        path.suffix == ".pdf" and path.exists() and outputs.may_replace(path, is_report_file) for path in stale
+    )
+    figures = illustrations.of_figures(report, pdf or (had_pdf and embed))
+    facts = content(report)
+    context = _context(report, facts, [*figures, *illustrations.of_runs(report, folder)], embed)
+    files: dict[str, str | bytes] = {each.file: each.drawing.png for each in figures}
+    files |= {f"{Path(each.file).stem}.pdf": each.drawing.pdf for each in figures if each.drawing.pdf}
+    files["table.csv"] = table.as_csv(facts["rows"])
+    files["table.tex"] = latex.tables(context["tables"], context["table_key"])
+    for name, environment in {"report.html": _HTML, "report.md": MARKDOWN}.items():
+        files[name] = environment.get_template(f"{name}.jinja").render(context)
+    digests = {
+        name: outputs.digest(io.BytesIO(outputs.as_bytes(each)), Path(name).suffix) for name, each in files.items()
+    }
+    files["report.json"] = as_json(facts | {"main_figure": figures[0].file if figures else None, "files": digests})
     outputs.write({folder / name: each for name, each in files.items()}, is_report_file, stale)
 
 
-def _pictures(report: Report) -> dict[str, bytes]:
-    pictures, names = {}, report.names
-    for name, figure in report.experiment.figures.items():
-        try:
-            if png := figures.draw(figure, report.groups, names):
-                pictures[name] = png
-        except UserError:
-            raise
-        except (ValueError, OverflowError) as error:
-            raise UserError(f"The figure '{name}' cannot be drawn from these records ({one_line(error)}).") from error
-    return pictures
-
-
-def _content(report: Report) -> dict[str, Any]:
-    """Return what report.json holds."""
-    claims = [
-        {
-            "text": judged.text,
-            "verdict": judged.verdict,
-            "evidence": judged.evidence,
-            "source": judged.claim.source,
-            "metric": judged.claim.metric,
-            "least_budget": judged.claim.least_budget,
-        }
-        for judged in report.claims
-    ]
-    return {
-        "format": FORMAT,
-        "experiment": report.experiment.name,
-        "title": report.experiment.title,
-        "budget": ", ".join(distinct(run.config.get("budget") for run in report.runs)),
-        "scope": conditions.scope(report),
-        "claims": claims,
-        "rows": table.rows(report),
-        "departures": conditions.departures(report),
-        "commands": report.commands,
-        "conditions": conditions.circumstances(report),
-    }
-
-
-def _page(report: Report, content: dict[str, Any], pictures: dict[str, bytes]) -> dict[str, Any]:
-    """Return what the templates need besides."""
-    experiment, rows, runs = report.experiment, content["rows"], report.runs
-    return {
-        "about": experiment.about,
-        "source": experiment.source,
-        "adapted": distinct(run.config.get("departures", {}).get("data") for run in runs),
-        "tally": Counter(claim["verdict"] for claim in content["claims"]),
-        "results": _by_line(table.as_cells(rows, experiment.columns, report.names)),
-        "differences": _by_line(table.differences(rows)),
-        "errors": "train/error" in experiment.columns,
-        "nats": any(metric.partition("/")[2].partition("@")[0] in NATS for metric in experiment.columns),
-        "trained": any(run.steps or "fingerprint.weights" not in run.setting for run in runs) or not runs,
-        "by_item": distinct(claim.over for claim in experiment.claims if claim.over != "seeds"),
-        "absent": {row["label"] for row in rows if row["status"] == "not run"},
-        "has_paper": any(group.row.paper for group in report.groups.values()),
-        "notes": {group.label: group.row.note for group in report.groups.values() if group.row.note},
-        "failures": {run.folder.name: run.failure.get("message", "") for run in runs if run.failure and not run.result},
-        "figures": [
-            {
-                "file": f"{name}.png",
-                "caption": experiment.figures[name].caption,
-                "base64": base64.b64encode(png).decode(),
-            }
-            for name, png in pictures.items()
-        ],
-        "left_out": report.left_out,
-        "level": LEVEL,
-        "min_seeds": MIN_SEEDS,
-    }
+def _context(report: Report, facts: dict[str, Any], shown: Sequence[Illustration], embed: bool) -> dict[str, Any]:
+    return facts | page.context(report, facts) | {"figures": shown, "embed": embed}
 
 
 def _by_line(columns: table.Columns) -> list[tuple[str, ...]]:
@@ -131,6 +83,20 @@ class _Code(str):
     """Markdown that is already safe."""
 
 
+def _code_block(text: str) -> _Code:
+    fence = _fence(text, least=3)
+    return _Code(f"{fence}\n{text}\n{fence}")
+
+
+def _inline_code(text: str) -> _Code:
+    fence = _fence(text, least=1)
+    return _Code(f"{fence} {' '.join(text.splitlines())} {fence}")
+
+
+def _fence(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
 _OPTIONS: dict[str, Any] = {
     "loader": jinja2.PackageLoader("classics.report"),
     "undefined": jinja2.StrictUndefined,
@@ -140,4 +106,5 @@ _OPTIONS: dict[str, Any] = {
 }
 _HTML = jinja2.Environment(autoescape=True, **_OPTIONS)
 MARKDOWN = jinja2.Environment(finalize=_markdown_text, **_OPTIONS)
-MARKDOWN.filters["code"] = lambda text: _Code("\n".join(f"    {line}" for line in text.splitlines()))
+MARKDOWN.filters |= {"code": _code_block, "inline_code": _inline_code, "link": lambda path: _Code(quote(path))}
+MARKDOWN.filters["by_line"] = _HTML.filters["by_line"] = _by_line

@@ -10,6 +10,7 @@ from classics.records import LARGEST, Record
 
 NATS = ("likelihood", "bound", "importance", "reconstruction", "prior_likelihood")
 HEADLINES = ("error", "bits_per_dim", *NATS, "loss")
+COUNTS = ("params", "multiply_adds", "depth")  # the fields of result.json that serve as metrics
 LONGEST_LABEL = 48
 MOST_COLUMNS = 4  # for metrics that none of our tasks reports
 
@@ -44,6 +45,26 @@ def split_metric(metric: str) -> tuple[str, str, str]:
     return (found[1], found[2], found[3]) if found else (metric, "", "")
 
 
+def is_error(metric: str) -> bool:
+    """Return whether a metric is a classifier's final error on one of the splits."""
+    split, _, score = metric.partition("/")
+    return split in SPLITS and score in ("error", "top5_error")
+
+
+def higher_is_better(metric: str) -> bool | None:
+    """Return which way a metric of our tasks improves, or None for any other."""
+    curve, sign, _ = split_metric(metric)
+    score = re.sub(r"^(test|val|train)[/_]", "", curve)
+    if sign != "<" and score in (*NATS, "quality/inception_score"):
+        return True
+    return False if sign == "<" or score in (*SCORES, "quality/fid") else None
+
+
+def validation_metric(metrics: Collection[str]) -> str | None:
+    """Return the validation metric that sums up a run, if it has one."""
+    return next((name for name in (*(f"val/{each}" for each in HEADLINES), "val_loss") if name in metrics), None)
+
+
 @dataclass(frozen=True)
 class Names:
     """Gives a metric or an axis its name in a report: its label if it has one, else its key made readable."""
@@ -71,12 +92,27 @@ class Names:
         words = f"{SPLITS[first]} {rest}" if slash and first in SPLITS else f"{first}{': ' * bool(slash)}{rest}"
         return words[:1].upper() + words[1:]
 
+    def in_sentence(self, metric: str) -> str:
+        name = self(metric).removesuffix(" (%)")
+        return name[:1].lower() + name[1:]
+
+    def unit(self, metric: str) -> str:
+        """Return what follows a value of the metric in a sentence."""
+        curve, sign, _ = split_metric(metric)
+        if sign == "<":
+            return ""
+        if "(%)" in self(metric):
+            return "%"
+        return " nats" * (curve in GENERIC and curve.partition("/")[2] in NATS and "nats" not in self(metric))
+
     def axis(self, metrics: Collection[str]) -> str:
         """Name an axis, with one name for a metric that it shows on several splits."""
         kinds = {metric.partition("/")[2] for metric in metrics}
         if len(metrics) > 1 and len(kinds) == 1 and all(metric.partition("/")[0] in SPLITS for metric in metrics):
-            return self(f"test/{kinds.pop()}").removeprefix("Test ").capitalize()
-        return ", ".join(map(self, metrics))
+            name = self(f"test/{kinds.pop()}").removeprefix("Test ").capitalize()
+        else:
+            name = ", ".join(map(self, metrics))
+        return name + " (nats)" * all(self.unit(metric) == " nats" for metric in metrics)
 
 
 def shortened(labels: Sequence[str]) -> list[str]:
@@ -100,15 +136,27 @@ def number(value: float, metric: str, like: float | None = None) -> str:
     if metric.endswith(("/error", "/top5_error")):
         return f"{value:.2f}"
     size = abs(value if like is None else like)
-    return f"{value:,.{1 if size < 10_000 else 0}f}" if 10 <= size < 1e6 else f"{value:#.3g}"
+    for scale, word in ((1e9, "billion"), (1e6, "million")):
+        if scale <= size < 1000 * scale:
+            return f"{value / scale:,.{2 if size < 10 * scale else 1}f} {word}"
+    is_whole = size >= 1000 or ((metric in COUNTS or "<" in metric) and size % 1 == 0)
+    return f"{value:,.{0 if is_whole else 1}f}" if (is_whole or size >= 10) and size < 1e6 else f"{value:#.3g}"
+
+
+def plain(value: float) -> str:
+    """Write a number that someone typed or printed, with no more digits than it has."""
+    for scale, word in ((1e9, "billion"), (1e6, "million")):
+        if scale <= abs(value) < 1000 * scale:
+            return f"{value / scale:g} {word}"
+    return f"{value + 0:,g}"
 
 
 def headline(metrics: Collection[str]) -> list[str]:
-    """Return the test metric that sums up a run, then its twin on the training set if there is one."""
+    """Return the test metric that sums up a run, between its twins on the validation and training sets, if any."""
     first = next((name for name in HEADLINES if f"test/{name}" in metrics), None)
     if first is None:
         return sorted(metrics, key=lambda metric: not metric.startswith(("test", "val")))[:2] or ["test/error"]
-    return [f"test/{first}", f"train/{first}"] if f"train/{first}" in metrics else [f"test/{first}"]
+    return [metric for split in ("val", "test", "train") if (metric := f"{split}/{first}") in metrics]
 
 
 def columns_for(rows: Sequence[Collection[str]]) -> list[str]:
@@ -123,10 +171,10 @@ def summary(metrics: Mapping[str, float], with_top5: bool) -> str:
     errors = [name for name in metrics if name.endswith("/error") and name.partition("/")[0] not in SPLITS]
     names = [name for name in dict.fromkeys([*headline(metrics), *errors]) if name in metrics]
     if with_top5 and metrics.get("test/top5_error"):
-        names.insert(1, "test/top5_error")
+        names.insert(1 + any(name.startswith("val/") for name in names), "test/top5_error")
     words = [_in_words(name, metrics[name]) for name in names]
-    if "test/bits_per_dim_se" in metrics:
-        words[0] += f" ± {metrics['test/bits_per_dim_se']:.3f}"
+    if "test/bits_per_dim_se" in metrics and "test/bits_per_dim" in names:
+        words[names.index("test/bits_per_dim")] += f" ± {metrics['test/bits_per_dim_se']:.3f}"
     return ", ".join(words) or "measured"
 
 
@@ -140,9 +188,9 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def seeds(count: int) -> str:
-    return "one seed" if count == 1 else f"{count} seeds"
+def count_of(count: int, noun: str) -> str:
+    return f"one {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def nets(count: int) -> str:
-    return "one net" if count == 1 else f"{count} nets"
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
