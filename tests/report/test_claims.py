@@ -5,13 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from classics.inequality import Inequality
-from classics.report import assemble, table
+from classics.report import table
 from classics.report.statistics import Estimate
-
-
-def judged(folder, claim, **rows):
-    folder.experiment(claim, **rows)
-    return assemble.from_folder(folder.path).claims[0]
 
 
 @given(st.integers(0, 10_000), st.integers(2, 9), st.integers(2, 9))
@@ -45,13 +40,13 @@ def test_an_inequality_becomes_weights():
 )
 def test_orderings(folder, a, b, verdict):
     folder.add("a", a), folder.add("b", b)
-    assert judged(folder, {"holds": ["a > b"]}).verdict == verdict
+    assert folder.judged({"holds": ["a > b"]}).verdict == verdict
 
 
 def test_one_contradicted_part_sinks_a_claim_and_a_missing_one_withholds_it(folder):
     folder.add("a", [9, 10, 11]), folder.add("b", [1, 2, 3])
-    assert judged(folder, {"holds": ["a > b", "a < 5", "c > a"]}, c={}).verdict == "contradicted"
-    assert judged(folder, {"holds": ["a > b", "c > a"]}, c={}).verdict == "not run"
+    assert folder.judged({"holds": ["a > b", "a < 5", "c > a"]}, c={}).verdict == "contradicted"
+    assert folder.judged({"holds": ["a > b", "c > a"]}, c={}).verdict == "not run"
 
 
 @pytest.mark.parametrize(
@@ -68,20 +63,20 @@ def test_one_contradicted_part_sinks_a_claim_and_a_missing_one_withholds_it(fold
 )
 def test_a_printed_number_is_matched_only_under_the_papers_conditions(folder, errors, conditions, verdict):
     folder.add("a", errors, **conditions)
-    claim = judged(folder, {"matches": ["a"], "tolerance": 0.6}, a={"paper": {"test/error": 8.75}})
+    claim = folder.judged({"matches": ["a"], "tolerance": 0.6}, a={"paper": {"test/error": 8.75}})
     assert claim.verdict == verdict
 
 
 @pytest.mark.parametrize(("budget", "verdict"), [("smoke", "not run"), ("demo", "not run"), ("short", "reproduced")])
 def test_a_claim_waits_for_its_least_budget(folder, budget, verdict):
     folder.add("a", [9, 10, 11], budget)
-    assert judged(folder, {"holds": ["a > 1"], "least_budget": "short"}).verdict == verdict
+    assert folder.judged({"holds": ["a > 1"], "least_budget": "short"}).verdict == verdict
 
 
 def test_a_row_names_every_seed_that_is_missing_from_its_mean(folder):
     folder.add("a", [4, "diverged", 6, None])
     folder.experiment()
-    (row,) = table.rows(assemble.from_folder(folder.path))
+    (row,) = table.rows(folder.read())
     assert (row["seeds"], row["status"]) == (2, "seed 1 diverged at step 12; seed 3 unfinished")
     assert row["metrics"]["test/error"] == {"mean": 5, "std": pytest.approx(2**0.5), "values": [4, 6]}
 
@@ -95,4 +90,4 @@ def test_a_level_that_was_never_reached_decides_only_what_a_longer_run_could_not
     folder.add("never", [70, 70, 70])
     for path in folder.path.glob(f"{folder.rows['never']['setting']}-*/metrics.csv"):
         path.write_text("step,train/error\n1,90\n3,70\n")
-    assert judged(folder, {"metric": "train/error<55", "holds": [holds]}).verdict == verdict
+    assert folder.judged({"metric": "train/error<55", "holds": [holds]}).verdict == verdict

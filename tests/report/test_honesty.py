@@ -1,27 +1,21 @@
 """A report never says more than its records."""
 
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 from support import ROOT
 
-from classics import experiment as experiments
 from classics import records
-from classics.report import assemble, conditions, render, scoreboard, table
+from classics.report import conditions, render, table
 from classics.report.wording import Names, shortened
 
 MATCH = {"matches": ["a"], "tolerance": 1}
 PAPER = {"paper": {"test/error": 5}}
 
 
-def read(folder):
-    return assemble.from_folder(folder.path)
-
-
 def cells(folder):
-    report = read(folder)
+    report = folder.read()
     return table.as_cells(table.rows(report), report.experiment.columns, report.names)
 
 
@@ -33,7 +27,7 @@ def test_a_verdict_stands_beside_the_metric_that_was_judged(folder):
         *("45.10 (one seed)", "40.7", "contradicted"),
         *("18.50 (one seed)", "18.2", "reproduced"),
     ]
-    assert table.rows(read(folder))[0]["verdict"] == "contradicted"
+    assert table.rows(folder.read())[0]["verdict"] == "contradicted"
 
 
 @pytest.mark.parametrize(
@@ -52,8 +46,8 @@ def test_batch_norm_over_another_batch_is_listed_and_a_small_one_withholds_claim
     folder.add("a", [5], result={"steps": 3, "batch_norm": has_batch_norm, "hardware": {"batch_norm_batch": seen}})
     folder.rows["a"]["batch_norm_batch"] = wanted
     folder.experiment(MATCH, a=PAPER)
-    assert read(folder).claims[0].verdict == verdict
-    assert (f"Batch norm saw {seen} " in str(conditions.departures(read(folder)))) == listed
+    assert folder.read().claims[0].verdict == verdict
+    assert (f"Batch norm saw {seen} " in str(conditions.departures(folder.read()))) == listed
 
 
 @pytest.mark.parametrize(
@@ -62,17 +56,17 @@ def test_batch_norm_over_another_batch_is_listed_and_a_small_one_withholds_claim
 def test_one_net_under_three_seeds_is_one_sample(folder, same):
     folder.add("a", [3, 3, 3], **same), folder.add("b", [4, 4.1, 4.2])
     folder.experiment({"holds": ["a < b"]}, b={"baseline": "a"})
-    (claim,) = read(folder).claims
-    assert claim.verdict == "inconclusive" and claim.evidence[1].endswith("The 3 seeds of a are one net.")
+    (claim,) = folder.read().claims
+    assert claim.verdict == "inconclusive" and claim.evidence[0].endswith("The 3 seeds of a are one net.")
     assert dict(cells(folder))["Test error (%)"][0] == "3.00 (one net)"
-    assert "ci_low" not in table.rows(read(folder))[1]["metrics"]["test/error"]
+    assert "ci_low" not in table.rows(folder.read())[1]["metrics"]["test/error"]
 
 
 @pytest.mark.parametrize("holds", ["a < b", "a > b", "a + 1 < b"])
 def test_seeds_without_spread_give_no_p_value_and_no_interval(folder, holds):
     folder.add("a", [3, 3, 3]), folder.add("b", [4, 4, 4])
     folder.experiment({"holds": [holds]}, b={"baseline": "a"})
-    assert read(folder).claims[0].evidence[1].endswith("with the same values in all seeds.")
+    assert folder.read().claims[0].evidence[0].endswith("with the same values in all seeds.")
     assert dict(cells(folder))["Against baseline (95% CI)"][1] == "+1.00 (no spread over seeds) from a"
 
 
@@ -81,7 +75,7 @@ def test_a_metric_that_some_seeds_lack_says_so_and_decides_nothing(folder):
     folder.edit("a", 3, metrics={})
     folder.experiment({"holds": ["a < 50"]})
     assert dict(cells(folder))["Test error (%)"] == ["2.00 ± 1.00 (3 of 4 seeds)"]
-    assert read(folder).claims[0].verdict == "inconclusive"
+    assert folder.read().claims[0].verdict == "inconclusive"
 
 
 def test_a_row_says_that_it_mixes_precisions_or_saw_its_test_images(folder):
@@ -89,13 +83,13 @@ def test_a_row_says_that_it_mixes_precisions_or_saw_its_test_images(folder):
     folder.edit("a", 1, hardware={"precision": "bf16+fp16"}, trained_on_test=20)
     folder.experiment(MATCH, a=PAPER)
     assert dict(cells(folder))["Status"] == ["trained on 20 of its test images; trained in bf16 and fp16"]
-    assert read(folder).claims[0].verdict == "not run"
+    assert folder.read().claims[0].verdict == "not run"
 
 
 def test_ad_hoc_rows_name_every_difference_and_no_plot_credits_one_of_several(folder):
     folder.add("a", [1], depth=8, config={"steps": 3, "fingerprint": {"data": "photos"}})
     folder.add("b", [9], depth=14, config={"steps": 2, "fingerprint": {"data": "others"}})
-    report = read(folder)
+    report = folder.read()
     assert list(report.groups) == ["depth=8 steps=3 data=photos", "depth=14 steps=2 data=others"]
     assert list(report.experiment.figures) == ["curves"]
 
@@ -104,19 +98,19 @@ def test_a_data_class_explains_its_fingerprint_and_a_number_has_one_spelling(fol
     for label, name, rate, seed in (("a", "Digits", 1, 0), ("b", "Digits", 1.0, 1), ("c", "MNIST", 1, 0)):
         config = {"data": {"_target_": name}, "fingerprint": {"data": name}}
         folder.add(label, [None] * seed + [5], config=config, rate=rate)
-    assert {label: len(group.results) for label, group in read(folder).groups.items()} == {
+    assert {label: len(group.results) for label, group in folder.read().groups.items()} == {
         "data=Digits": 2,
         "data=MNIST": 1,
     }
-    folder.rows["b"]["setting"] = records.digest(records.canonical(read(folder).runs[0].setting))
+    folder.rows["b"]["setting"] = records.digest(records.canonical(folder.read().runs[0].setting))
     folder.experiment()
-    assert [len(group.results) for group in read(folder).groups.values()] == [2, 2, 1]
+    assert [len(group.results) for group in folder.read().groups.values()] == [2, 2, 1]
 
 
 def test_long_labels_get_letters_and_a_table_of_differences(folder):
     for number in range(9):
         folder.add(str(number), [number], name="long " * 12 + str(number // 8), width=number)
-    report = read(folder)
+    report = folder.read()
     assert len(set(shortened(list(report.groups)))) == 9
     render.write(report, folder.path)
     assert f"| I | {'long ' * 12}1 | 8 |" in (folder.path / "report.md").read_text()
@@ -132,7 +126,7 @@ def test_a_foreign_modules_metrics_make_the_columns(folder, cli):
 
 def test_a_label_comes_from_the_experiment_or_the_record_or_the_key(folder):
     folder.add("a", [0], result={"labels": {"m/a": "Recorded", "m/b": "Recorded"}})
-    names = Names.of(read(folder).runs, {"m/b": "Written"})
+    names = Names.of(folder.read().runs, {"m/b": "Written"})
     assert list(map(names, ["m/a", "m/b", "few_shot/top_k", "val/error", "train/error<60", "test/bound@1e5"])) == [
         *("Recorded", "Written", "Few shot: top k", "Validation error (%)"),
         *("Steps to 60% training error", "Test bound after 1e5 samples"),
@@ -140,37 +134,39 @@ def test_a_label_comes_from_the_experiment_or_the_record_or_the_key(folder):
     assert [names(key) for key in ("Rate (bits/dim)", "optimizer.lr")] == ["Rate (bits/dim)", "optimizer.lr"]
 
 
-def published(name, copy, edit=lambda manifest: None):
-    folder = shutil.copytree(ROOT / "results" / name, Path("all", copy))
-    manifest = json.loads((folder / "sweep.json").read_text())
-    edit(manifest)
-    (folder / "sweep.json").write_text(json.dumps(manifest))
-    return folder
+TRAINED = {"result": {"steps": 3, "train_examples": 50}, "config": {"data": {"_target_": "Mine"}}}
 
 
-def with_other_recipe(manifest):
-    for row in manifest["rows"].values():
-        row["recipe"] = {"steps": 1}
+@pytest.mark.parametrize(
+    ("conditions_of_run", "setting", "ending"),
+    [
+        ({}, {}, ", which is the paper's full budget."),
+        ({"official": False}, {}, "."),
+        ({"changes": {"steps": 3}}, {}, ". The command changed the recipe: see the departures."),
+        ({}, {"manifest": {"shipped": False}}, "."),
+        ({}, {"file": {"ours": True}}, "."),
+        ({}, {"file": {"scaled_down": True}}, ", at the paper budget. That is less than the paper did"),
+        ({"budget": "demo"}, {}, ", at the demo budget. That is less than the paper did"),
+    ],
+)
+def test_only_a_papers_own_unchanged_rows_have_its_full_budget(folder, conditions_of_run, setting, ending):
+    folder.add("a", [5], **TRAINED, **conditions_of_run)
+    folder.experiment(**setting)
+    scope = conditions.scope(folder.read()).removesuffix(", so its numbers do not carry over.")
+    assert scope == f"Trained for 3 steps on Mine (50 training images){ending}"
 
 
-@pytest.mark.parametrize("edit", [with_other_recipe, lambda manifest: manifest.update(shipped=False)])
-def test_only_a_shipped_experiments_unchanged_rows_have_the_full_budget_or_reach_the_scoreboard(edit):
-    assert conditions.scope(assemble.from_folder(ROOT / "results/resnet-cifar-paper")).endswith("paper's full budget.")
-    scope = conditions.scope(assemble.from_folder(published("resnet-cifar-paper", "paper", edit)))
-    assert scope.startswith("Trained for 64,000 steps on CIFAR10 (50,000 training images).") and "full" not in scope
-    published("resnet-cifar", "short", edit)
-    assert "**" not in scoreboard.write(Path("all")).read_text()
-
-
-def test_an_inconclusive_verdict_does_not_displace_one_of_a_smaller_budget(folder):
-    claim = experiments.load(experiments.find("resnet-cifar")).claims[0]
-    published("resnet-cifar", "short")
-    folder.path = Path("all/paper")
-    for label in claim.rows:
-        folder.add(label, [1], result={"metrics": {"train/error": 1}})
-    folder.experiment(claim.model_dump(), name="resnet-cifar")
-    assert read(folder).claims[0].verdict == "inconclusive" and read(folder).groups["plain-20"].shipped
-    assert f"| **reproduced** | short | {claim.text}" in scoreboard.write(Path("all")).read_text()
+def test_a_page_prints_no_boilerplate_that_is_false_of_its_runs(folder):
+    declared = {"departures": {"warm_up": "It warms up.", "experiment": "It is small."}, "steps": 0}
+    folder.add("a", [5], config=declared, result={"hardware": {"batch_norm_batch": 100}})
+    folder.experiment({"holds": ["a > 1"], "metric": "params", "counted": True})
+    page = render.html(folder.read()).partition("<body>")[2]
+    assert "It is small." in page and "Counts are exact" in page
+    for word in ("warms up", "batch norm", "seed", "Welch", "Bands", "≈", "Training error"):
+        assert word not in page
+    folder.add("b", [5], result={"steps": 3, "batch_norm": False, "hardware": {"batch_norm_batch": 100}})
+    folder.experiment()
+    assert "batch norm" not in render.html(folder.read())
 
 
 def test_a_project_with_a_config_of_its_own_is_not_taken_for_a_run(cli):
@@ -181,22 +177,36 @@ def test_a_project_with_a_config_of_its_own_is_not_taken_for_a_run(cli):
 
 
 @pytest.mark.parametrize("has_ledger", [True, False])
-@pytest.mark.parametrize("name", ["report.md", "report.html", "table.csv", "training.png"])
-def test_an_edited_report_file_is_refused_and_no_other_is_touched(cli, has_ledger, name):
-    folder = published("vanishing-gradients", "copy")
+def test_an_edited_report_file_is_refused_and_no_other_is_touched(folder, cli, has_ledger):
+    folder.add("a", [1])
+    cli("report", folder.path)
     if not has_ledger:
-        (folder / ".classics-outputs").unlink()
-    edited = (folder / name).read_bytes() + b"Ask Ada about this.\n"
-    (folder / name).write_bytes((folder / "gradients.png").read_bytes()[:-999] if name.endswith("png") else edited)
-    before = {path: path.stat().st_mtime_ns for path in folder.iterdir()}
-    assert name in cli("report", folder, code=2).err
-    assert before == {path: path.stat().st_mtime_ns for path in folder.iterdir()}
+        (folder.path / ".classics-outputs").unlink()
+    for name in ("report.md", "report.html", "table.csv", "table.tex", "curves.png", "curves.pdf"):
+        whole = (folder.path / name).read_bytes()
+        (folder.path / name).write_bytes(whole + b"Ask Ada about this.\n")
+        before = {path: path.stat().st_mtime_ns for path in folder.path.iterdir()}
+        assert name in cli("report", folder.path, code=2).err
+        assert before == {path: path.stat().st_mtime_ns for path in folder.path.iterdir()}
+        (folder.path / name).write_bytes(whole)
 
 
-def test_a_report_without_a_ledger_is_known_by_its_content(cli):
-    folder = published(
-        "vanishing-gradients", "copy", lambda manifest: manifest["experiment"]["figures"].pop("training")
-    )
-    (folder / ".classics-outputs").unlink()
-    cli("report", folder)
-    assert [path.name for path in folder.glob("*.png")] == ["gradients.png"]
+def test_a_report_without_a_ledger_is_known_by_its_content_and_its_old_figures_go(folder, cli):
+    folder.add("a", [1])
+    folder.experiment()
+    cli("report", folder.path)
+    (folder.path / ".classics-outputs").unlink()
+    folder.experiment(file={"figures": {}})
+    cli("report", folder.path)
+    assert not [*folder.path.glob("*.png"), *folder.path.glob("*.pdf")]
+
+
+def test_a_report_of_the_first_release_is_known_by_its_content(cli):
+    old = shutil.copytree(ROOT / "tests/report/early_report", "old")
+    page = Path(old, "report.md")
+    whole = page.read_text("utf-8")
+    page.write_text(f"{whole}Ask Ada about this.\n", "utf-8")
+    assert "report.md" in cli("report", old, code=2).err
+    page.write_text(whole, "utf-8")
+    cli("report", old)
+    assert "basis" in page.read_text("utf-8")

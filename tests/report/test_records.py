@@ -1,5 +1,6 @@
 """A damaged record is named in one line, and never changes a number in silence."""
 
+import io
 import json
 import random
 import shutil
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from support import ROOT
+from PIL import Image
 
 from classics.errors import UserError
 from classics.records import Record
@@ -18,18 +19,19 @@ WRONG = [None, {}, [], "", "text", True, -1, 0, 0.5, 1e300, 10**400, [[]], [None
 
 
 @pytest.fixture
-def run():
-    return shutil.copytree(next(ROOT.glob("results/resnet-cifar/ResNet-20-seed0-*")), Path("runs/a-0123456789ab"))
+def run(folder):
+    folder.add("a", [12.25], result={"steps": 3})
+    return shutil.copytree(folder.run("a", 0), Path("runs/a-0123456789ab"))
 
 
 def test_curves_that_are_cut_anywhere_or_missing_are_damaged(run):
     path = run / "metrics.csv"
     whole, rows = path.read_bytes(), Record.read(run).rows
-    for length in [*range(0, len(whole) - 99, 37), *range(len(whole) - 99, len(whole) - 1)]:
+    for length in range(len(whole) - 1):
         path.write_bytes(whole[:length])
         with pytest.raises(UserError, match=r"metrics\.csv"):
             Record.read(run).rows  # noqa: B018
-    for saved_again in (whole.rstrip(), b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n") + b"\r\n,,,,,\r\n"):
+    for saved_again in (whole.rstrip(), b"\xef\xbb\xbf" + whole.replace(b"\n", b"\r\n") + b"\r\n,,\r\n"):
         path.write_bytes(saved_again)
         assert Record.read(run).rows == rows
     path.unlink()
@@ -56,16 +58,23 @@ def mutated(content, chance):
     return copy
 
 
-@pytest.mark.parametrize("name", ["resnet-cifar-paper", "ddpm-rate-distortion"])
+@pytest.mark.parametrize("bits", ["AAAA", "not base64!"])
+def test_mistakes_must_have_a_bit_for_each_test_image(folder, bits):
+    folder.add("a", [1], result={"mistakes": {"test/error": bits}, "examples_evaluated": 100})
+    with pytest.raises(UserError, match=r"result\.json is damaged"):
+        folder.read()
+
+
 @pytest.mark.parametrize("ad_hoc", [False, True])
-def test_no_mutation_of_a_record_gives_a_traceback(name, ad_hoc, monkeypatch):
-    folder = shutil.copytree(ROOT / "results" / name, Path("all", name))
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)  # most of the time would go here
+def test_no_mutation_of_a_record_gives_a_traceback(full_folder, ad_hoc, monkeypatch):
+    folder, run = full_folder.path, full_folder.run("a", 0)
+    picture = io.BytesIO()
+    Image.new("L", (9, 9)).save(picture, "png")
+    # Most of the time would go here.
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **__: file.write(picture.getvalue()))
     monkeypatch.setattr("classics.experiment.available", dict)
-    (run,) = (path.parent for path in folder.glob("*/result.json"))
     if ad_hoc:
         (folder / "sweep.json").unlink()
-        shutil.copytree(next(ROOT.glob("results/lineage/LeNet*")), folder / "other")
     (run / "failure.json").write_text('{"status": "diverged", "message": "NaN", "step": 3}')
     paths = sorted([*folder.glob("sweep.json"), *run.glob("*.json"), run / "result.json", run / "config.yaml"])
     chance = random.Random(0)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 from support import ROOT
 
 from classics import experiment as experiments
-from classics.report import dashboard
+from classics.report import dashboard, manifest
 
 HOSTILE = '=1+1 <script>alert(1)</script> | [a](b) *c* $\\x$ `d` "é"'
 
@@ -35,7 +35,9 @@ def rows(folder):
 
 def test_users_text_stays_text_in_every_format(folder, cli):
     folder.add(HOSTILE, [1, 2, 3])
-    folder.experiment({"text": HOSTILE, "holds": ["b > 0"]}, b={"note": HOSTILE})
+    folder.add("c", [1, 2, 3])
+    waiting, judged = {"text": HOSTILE, "holds": ["b > 0"]}, {"text": HOSTILE, "holds": ["c > 0"], "answer": HOSTILE}
+    folder.experiment(waiting, judged, file={"revised": HOSTILE}, b={}, c={"note": HOSTILE})
     assert HOSTILE in cli("report", folder.path).out
     markdown = MarkdownIt("commonmark").enable("table").render((folder.path / "report.md").read_text())
     for page in (Page((folder.path / "report.html").read_text()), Page(markdown)):
@@ -46,13 +48,16 @@ def test_users_text_stays_text_in_every_format(folder, cli):
     assert rows(folder)[0]["label"] == HOSTILE
 
 
-def test_the_page_is_self_contained_and_puts_claims_first(folder, cli):
+def test_the_page_is_self_contained_and_opens_with_its_answer_and_main_figure(folder, cli):
     folder.add("a", [1, 2, 3])
-    folder.experiment({"holds": ["a > 0"]}, a={"paper": {"test/error": "~9.7"}})
+    folder.experiment({"holds": ["a > 0"], "answer": "Yes, it is {a}%."}, a={"paper": {"test/error": "~9.7"}})
     cli("report", folder.path)
     html = (folder.path / "report.html").read_text()
     assert [link[:15] for link in Page(html).links] == ["data:image/png;"]
-    assert html.index("A claim") < html.index("2.00 ± 1.00") < html.index("≈9.7") < html.index("classics reproduce x")
+    places = list(
+        map(html.index, ["Yes, it is 2.00%.", "<img", "A claim", "2.00 ± 1.00", "≈9.7", "classics reproduce x"])
+    )
+    assert places == sorted(places)
 
 
 def test_an_ad_hoc_sweep_is_grouped_by_what_was_swept(folder, cli):
@@ -102,20 +107,21 @@ def test_reporting_never_imports_torch(folder):
 
 
 @pytest.mark.parametrize("published", sorted(ROOT.glob("results/*/sweep.json")), ids=lambda path: path.parent.name)
-def test_a_published_report_follows_from_its_records(published, cli, tmp_path):
+def test_a_published_report_follows_from_its_records(published, cli, tmp_path, monkeypatch):
+    picture = next(published.parent.glob("*.png"), published).read_bytes()  # pixels differ between versions anyway
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, file, **__: file.write(picture))
     copy = shutil.copytree(published.parent, tmp_path / "copy")
-    cli("report", copy)
-    for name in ("report.md", "table.csv"):
-        assert (copy / name).read_text() == (published.parent / name).read_text()
-    recorded = json.loads(published.read_text())["experiment"]
-    current = experiments.load(experiments.find(recorded["name"]))
-    assert recorded["claims"] == current.model_dump(exclude_defaults=True)["claims"]
+    cli("report", copy, "compact=true")
+    for name in ("report.md", "table.csv", "table.tex"):
+        assert (copy / name).read_text("utf-8") == (published.parent / name).read_text("utf-8")
+    recorded = manifest.read(published.parent).experiment
+    assert recorded.claims == experiments.load(experiments.find(recorded.name)).claims
 
 
 def test_the_scoreboard_follows_from_the_records_and_spares_a_readme_of_ones_own(cli, tmp_path):
     copy = shutil.copytree(ROOT / "results", tmp_path / "results")
     cli("scoreboard", copy)
-    assert (copy / "README.md").read_text() == (ROOT / "results/README.md").read_text()
+    assert (copy / "README.md").read_text("utf-8") == (ROOT / "results/README.md").read_text("utf-8")
     (copy / "README.md").write_text("# My notes")
     assert "README.md was changed" in cli("scoreboard", copy, code=2).err
 

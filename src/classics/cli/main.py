@@ -108,7 +108,11 @@ def _parser(command: str) -> _Parser:
     parser = _Parser(
         f"classics {command}", description=summary, epilog=epilog, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    if command in ("report", "scoreboard"):
+    if command == "report":
+        what = "folders of runs (default: runs). out=FOLDER writes elsewhere, and compact=true each figure once"
+        parser.add_argument("folders", nargs="*", metavar="FOLDER", help=what)
+        return parser
+    if command == "scoreboard":
         parser.add_argument(
             "folder", type=Path, nargs="?", default=Path("runs"), help="the folder to read, and to write into"
         )

@@ -43,9 +43,9 @@ class Panel(Written):
             raise ValueError("a panel needs `rows` or `lines`.")
         if not self.metrics and not (self.kind == "series" and self.reference):
             raise ValueError("a panel needs `metrics`.")
-        if self.kind in ("series", "heat", "arrows") and not self.rows:
+        if self.kind in ("series", "heat", "arrows", "scatter") and not self.rows:
             raise ValueError("this kind of panel needs `rows`.")
-        if self.kind in ("image", "scatter") and not (self.rows and self.metrics[0].isidentifier()):
+        if self.kind == "image" and not (self.rows and self.metrics[0].isidentifier()):
             raise ValueError("this kind of panel needs one of `rows`, and the name of a measurement in `metrics`.")
         return self
 

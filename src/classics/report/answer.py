@@ -8,7 +8,7 @@ from classics.report.selection import best_rows
 from classics.report.wording import Names, number, summary, validation_metric
 
 OPENINGS = {
-    "reproduced": "These runs bear it out",
+    "reproduced": "These runs bear out the claim",
     "contradicted": "These runs contradict the claim",
     "inconclusive": "These runs do not settle the claim",
 }

@@ -1,6 +1,5 @@
 """One report over several folders."""
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ from classics.experiment.figure import Figure
 from classics.report import assemble, manifest
 from classics.report.assemble import Report
 from classics.report.manifest import Manifest
+from classics.report.wording import shared_start
 
 
 def from_folders(folders: Sequence[Path]) -> Report:
@@ -23,7 +23,7 @@ def from_folders(folders: Sequence[Path]) -> Report:
     sweeps = [manifest.read(folder) for folder in folders if (folder / records.SWEEP).exists()]
     names = _short_names(folders)
     if not sweeps:
-        return assemble.ad_hoc_report(", ".join(names), runs)
+        return assemble.from_runs(", ".join(names), runs)
     if len(sweeps) == len(folders) and (pooled := _pooled(sweeps)):
         report = assemble.of_experiment(pooled, runs)
         return replace(report, commands=list(dict.fromkeys([*report.commands, *(each.command for each in sweeps)])))
@@ -34,8 +34,8 @@ def _short_names(folders: Sequence[Path]) -> list[str]:
     """Name each folder by its path, less the beginning and the end that all of them share."""
     paths = [folder.resolve().parts for folder in folders]
     shortest = min(map(len, paths))
-    start = min(len(os.path.commonprefix(paths)), shortest - 1)
-    end = min(len(os.path.commonprefix([path[::-1] for path in paths])), shortest - start - 1)
+    start = min(shared_start(paths), shortest - 1)
+    end = min(shared_start([path[::-1] for path in paths]), shortest - start - 1)
     return ["/".join(path[start : len(path) - end]) for path in paths]
 
 

@@ -108,7 +108,7 @@ def _height(plot: Plot, width: float) -> float:
 
 
 def _error_limit(plots: Sequence[Plot]) -> float | None:
-    """Return the top of a figure of error curves. Like the papers, it cuts off the first fall to show the final gaps."""
+    """Return the top of a figure of error curves. It cuts off their first fall, to show the final gaps."""
     panels = [plot.panel for plot in plots]
     if not all(panel.kind == "curves" and not panel.log and all(map(is_error, panel.metrics)) for panel in panels):
         return None

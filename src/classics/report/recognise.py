@@ -19,7 +19,7 @@ FIELDS = {"format", "experiment", "title", "claims", "rows", "departures", "comm
 
 
 def is_report_file(path: Path) -> bool:
-    """Go by the digests in report.json. An early one has none, but its files repeat each other unless one was edited."""
+    """Go by the digests in report.json. An early one has none, but its unedited files repeat each other."""
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         if path.name != "report.json" and (digests := _digests(path.parent)):
             with path.open("rb") as file:

@@ -43,7 +43,7 @@ class Estimate:
 
 
 def p_by_ranks(higher: Sequence[float], lower: Sequence[float]) -> float:
-    """Return the one-sided p-value of Mann and Whitney's test, to which a huge or infinite value is only the largest."""
+    """Return the one-sided p-value of Mann and Whitney's test, to which an infinite value is only the largest."""
     from scipy.stats import mannwhitneyu  # slow to load, and few claims need it
 
     method = "exact" if len(higher) * len(lower) <= MOST_EXACT_PAIRS else "asymptotic"

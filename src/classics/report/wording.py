@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Self
 
 from classics.records import LARGEST, Record
@@ -186,6 +187,11 @@ def _in_words(metric: str, value: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def shared_start(sequences: Sequence[Sequence[str]]) -> int:
+    """Return how many items all of the sequences begin with."""
+    return sum(1 for _ in takewhile(lambda items: len(set(items)) == 1, zip(*sequences, strict=False)))
 
 
 def count_of(count: int, noun: str) -> str:

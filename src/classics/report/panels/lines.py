@@ -137,7 +137,7 @@ def layers(plot: Plot) -> None:
 
 
 def series(plot: Plot) -> None:
-    """Draw each row's measured series as lines, or as dots if an x repeats. Rows differ in colour, if there are several."""
+    """Draw each row's measured series as lines, or as dots if an x repeats. Colours stand for rows, or else metrics."""
     ax, panel = plot.ax, plot.panel
     for label in panel.rows:
         for index, metric in enumerate(panel.metrics):

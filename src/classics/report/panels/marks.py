@@ -1,6 +1,5 @@
 """Panels of final results: points against a setting, and bars."""
 
-import os
 import textwrap
 
 import numpy as np
@@ -8,7 +7,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullLocator, StrMethodFormatter
 
 from classics.report.panels.plot import HOLLOW, MAX_LEGEND, Plot, nth_color
-from classics.report.wording import COUNTS, is_number, number, shortened
+from classics.report.wording import COUNTS, is_number, number, shared_start, shortened
 
 MOST_LINES = 2 * MAX_LEGEND
 MARKERS = "osD^vP"
@@ -57,7 +56,7 @@ def points(plot: Plot) -> None:
 
 
 def bars(plot: Plot) -> None:
-    """Draw horizontal bars, each with its name and its value. Several metrics of several rows are told apart by colour."""
+    """Draw horizontal bars, each with its name and its value. With several rows, each metric has a colour."""
     ax, panel = plot.ax, plot.panel
     values = {label: [plot.groups[label].values(metric) for metric in panel.metrics] for label in panel.rows}
     if not (values := {label: found for label, found in values.items() if any(found)}):
@@ -108,7 +107,7 @@ def _shared_and_own(names: list[str]) -> tuple[str, list[str]]:
     if len(names) == 1:
         return names[0], names
     words = [name.split() for name in names]
-    shared = list(os.path.commonprefix(words))
+    shared = words[0][: shared_start(words)]
     if not shared or len(shared) == min(map(len, words)):
         return "", names
     own = [" ".join(each[len(shared) :]) for each in words]

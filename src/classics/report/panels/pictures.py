@@ -10,7 +10,7 @@ MAX_CELLS = 4096  # along a side of a heat map
 
 
 def image(plot: Plot) -> None:
-    """Show an image that the first row's first finished seed has saved, with names for the rows and columns of a grid."""
+    """Show an image that the first row's first finished seed has saved, with its rows and columns named."""
     ax, panel = plot.ax, plot.panel
     if not (path := plot.groups[panel.rows[0]].picture(panel.metrics[0])):
         return
@@ -37,6 +37,7 @@ def scatter(plot: Plot) -> None:
     """Draw the first finished seed's latent codes by class, with the circle that holds 95% of the prior."""
     ax, panel = plot.ax, plot.panel
     if not (points := plot.points_of(panel.rows[0], panel.metrics[0], 3)):
+        arrows(plot)  # points without a class are plain dots
         return
     x, y, classes = np.array(points, dtype=float).T
     ax.scatter(x, y, s=7, c=[nth_color(int(label)) for label in classes], linewidths=0)
@@ -70,8 +71,9 @@ def arrows(plot: Plot) -> None:
     ax, panel, label = plot.ax, plot.panel, plot.panel.rows[0]
     scale = None
     for index, metric in enumerate(panel.metrics):
-        color = nth_color(index - 1) if index else NEUTRAL
+        color = nth_color(max(index - 1, 0))
         if field := plot.points_of(label, metric, 4):
+            color = color if index else NEUTRAL
             x, y, dx, dy = np.array(field, dtype=float).T
             spacing = np.ptp(x) / np.sqrt(len(x)) or 1
             scale = scale or np.percentile(np.hypot(dx, dy), 90) / spacing or 1  # one scale, so that fields compare
@@ -80,6 +82,8 @@ def arrows(plot: Plot) -> None:
         elif dots := plot.points_of(label, metric, 2):
             ax.scatter(*np.array(dots, dtype=float).T, s=5, color=color, linewidths=0)
             plot.legend[plot.names(metric)] = Line2D([], [], color=color, marker=".", linestyle="")
+    if len(plot.legend) == 1:
+        plot.legend.clear()
     ax.set_aspect("equal", adjustable="datalim")
     ax.set(xlabel=panel.x or "x", ylabel="y")
     ax.grid(False)
