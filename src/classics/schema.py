@@ -37,6 +37,8 @@ class Written(Schema):
 def checked(kind: type[T], value: object, name: str = "") -> T:
     """Return `value` as a `kind`, or raise a UserError. `name` is the dotted key under which the user knows it."""
     try:
+        if isinstance(kind, type) and issubclass(kind, BaseModel):  # it keeps its validator, which is slow to build
+            return kind.model_validate(value)
         return TypeAdapter(kind).validate_python(value)
     except ValidationError as error:
         # A mistyped key also shows as a missing one; the typo is the cause.

@@ -58,7 +58,7 @@ def from_folder(folder: Path) -> Report:
     runs = runs_in(folder)
     if (folder / records.SWEEP).exists():
         return of_experiment(manifest.read(folder), runs)
-    return from_runs(folder.resolve().name, runs)
+    return ad_hoc_report(folder.resolve().name, runs)
 
 
 def runs_in(folder: Path) -> list[Record]:
@@ -73,7 +73,7 @@ def runs_in(folder: Path) -> list[Record]:
     return runs
 
 
-def from_runs(name: str, runs: Iterable[Record]) -> Report:
+def ad_hoc_report(name: str, runs: Iterable[Record]) -> Report:
     experiment, groups = ad_hoc.compare(name, list(_by_setting(runs).values()))
     return Report(experiment, groups, _commands(run for group in groups.values() for run in group.runs))
 

@@ -23,7 +23,7 @@ def from_folders(folders: Sequence[Path]) -> Report:
     sweeps = [manifest.read(folder) for folder in folders if (folder / records.SWEEP).exists()]
     names = _short_names(folders)
     if not sweeps:
-        return assemble.from_runs(", ".join(names), runs)
+        return assemble.ad_hoc_report(", ".join(names), runs)
     if len(sweeps) == len(folders) and (pooled := _pooled(sweeps)):
         report = assemble.of_experiment(pooled, runs)
         return replace(report, commands=list(dict.fromkeys([*report.commands, *(each.command for each in sweeps)])))
