@@ -27,7 +27,7 @@ class Evidence:
             bound = self._amount(-inequality.constant / weights[0], exact=True)
             return self._sentence(f"{self._mean_of(rows[0])}, where the claim needs {_more(weights[0])} than {bound}")
         if len(rows) == 2 and weights[0] == -weights[1]:
-            return self._of_gap(*rows, needs=self._needed_gap(-inequality.constant / weights[0], weights[0]))
+            return self._of_gap(rows[0], rows[1], self._needed_gap(-inequality.constant / weights[0], weights[0]))
         if len(rows) == 2 and weights[0] * weights[1] < 0 and not inequality.constant and self._mean(rows[1]) > 0:
             ratio = f"{_times(self._mean(rows[0]) / self._mean(rows[1]))} as high"
             needs = f"{_more(weights[0])} than {_times(-weights[1] / weights[0])}"

@@ -60,7 +60,7 @@ def escaped(text: str) -> str:
 def _character(character: str) -> str:
     if character in SPECIAL or (character.isascii() and character.isprintable()):
         return SPECIAL.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in ACCENTS:
         return f"\\{ACCENTS[marks[0]]}{{{letter}}}"
     return rf"\texttt{{U+{ord(character):04X}}}"

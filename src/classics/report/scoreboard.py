@@ -62,7 +62,8 @@ class _Entry:
     @property
     def commands(self) -> dict[str, str]:
         """The commands that would run the claims without a verdict, each with its cost if that is known."""
-        experiment, rows = self.experiment, defaultdict(list)
+        experiment = self.experiment
+        rows: dict[tuple[Budget, bool], list[str]] = defaultdict(list)
         for line in self.lines:
             if not line.verdicts:
                 budget = remainder.least_budget(experiment, line.claim)

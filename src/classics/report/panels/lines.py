@@ -38,7 +38,7 @@ class _Lines:
         self.bands.append(np.column_stack([[*x, *reversed(x)], [*y.min(0), *y.max(0)[::-1]]]))
         if len(x) == 1:
             self.plot.ax.plot(x, y.mean(0), ".", color=color)
-        own_dashes = "--" if label in self.plot.panel.dashed else "-"
+        own_dashes: Any = "--" if label in self.plot.panel.dashed else "-"
         self.plot.legend[label] = Line2D([], [], color=color, linestyle=own_dashes, linewidth=BOLD)
         return True
 
@@ -115,7 +115,7 @@ def _mark_published(plot: Plot, group: Group, metric: str, end: float) -> None:
         else:
             continue
         if x <= end:
-            style = HOLLOW | {"linestyle": "", "markersize": 6.5, "markeredgewidth": 1.5}
+            style: Any = HOLLOW | {"linestyle": "", "markersize": 6.5, "markeredgewidth": 1.5}
             plot.ax.plot(x, group.row.published(name) or 0, color=plot.colors[group.label], zorder=4, **style)
             plot.explain("The paper's", **style)
 

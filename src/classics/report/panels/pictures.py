@@ -80,7 +80,8 @@ def arrows(plot: Plot) -> None:
             ax.quiver(x, y, dx, dy, color=color, angles="xy", scale_units="xy", scale=scale, width=0.004)
             plot.legend[plot.names(metric)] = Line2D([], [], color=color, marker=">", markersize=4, linewidth=1)
         elif dots := plot.points_of(label, metric, 2):
-            ax.scatter(*np.array(dots, dtype=float).T, s=5, color=color, linewidths=0)
+            x, y = np.array(dots, dtype=float).T
+            ax.scatter(x, y, s=5, color=color, linewidths=0)
             plot.legend[plot.names(metric)] = Line2D([], [], color=color, marker=".", linestyle="")
     if len(plot.legend) == 1:
         plot.legend.clear()

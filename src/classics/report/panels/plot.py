@@ -81,7 +81,7 @@ class Plot:
             x, y = zip(*points, strict=True)
             if self.panel.sorted:
                 y = tuple(sorted(y, reverse=True))
-            style = HOLLOW | {"linestyle": ":", "linewidth": 1.1, "markersize": 6 if len(x) < 15 else 3}
+            style: Any = HOLLOW | {"linestyle": ":", "linewidth": 1.1, "markersize": 6 if len(x) < 15 else 3}
             color = self.legend[name].get_color() if name in self.legend else next(others)
             (line,) = self.ax.plot(x, y, color=color, markeredgewidth=0.8, **style)
             if name in self.legend:
