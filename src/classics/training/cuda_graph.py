@@ -18,7 +18,7 @@ from torch import Tensor
 from torch.utils._pytree import tree_map_only
 
 from classics.config.schema import Config
-from classics.config.user_code import is_foreign
+from classics.config.user_code import is_foreign, targets
 from classics.data.images import Images
 from classics.data.loaders import Drawn, Steps
 from classics.data.training_batches import TrainingBatches
@@ -51,7 +51,7 @@ def obstacle(config: Config, parts: Parts, callbacks: list[Callback]) -> str | N
         f"the task {type(module).__name__} is not one that can be recorded": type(module) not in TASKS,
         "the model is not one of this package's": not is_ours(config.model),
         "the loss is not one of this package's": isinstance(config.task.get("loss"), dict),
-        "the optimiser is not one of torch's": bool(config.optimizer) and is_foreign(config.optimizer["_target_"]),
+        "the optimiser is not one of torch's": any(map(is_foreign, targets(config.optimizer))),
         "the data module makes its own batches": has_own_batches or data.for_trainer is not data,
         "its batches are made on the host": data.cuts_on_host,
         "gradients accumulate, by machine.micro_batch": module.automatic_optimization and config.accumulate > 1,
