@@ -104,6 +104,7 @@ ELSEWHERE = (
     "weights",
     "data.root",
     "data.mirrors",
+    "augment.transform",
 )
 # False asks for nothing on grey pixels, and a classifier's test draws no noise for a seed to decide.
 HARMLESS = {("vae_frey", "augment.resample"), ("published", "seed")}
