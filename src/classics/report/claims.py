@@ -99,7 +99,10 @@ class _Referee:
         is_whole = claim.counted or not group.shortfall("paper")
         error = None if is_whole else group.standard_error(claim.metric)
         sentence = self.evidence.of_match(group, error)
-        if not is_whole and (error is None or error > claim.margin(paper) or 0 < excess < ndtri(1 - LEVEL) * error):
+        if not is_whole and error is None:
+            reason = "That is on part of the test set, with an unknown standard error."
+            return Finding("inconclusive", f"{sentence} {reason}", label, "match")
+        if error is not None and (error > claim.margin(paper) or 0 < excess < ndtri(1 - LEVEL) * error):
             return Finding("inconclusive", f"{sentence} It takes more test images to tell.", label, "match")
         return Finding(
             "contradicted" if excess > 0 else "reproduced", sentence, label, "count" if claim.counted else "match"

@@ -22,7 +22,7 @@ from classics.report.panels.plot import COMPACT, MAX_LEGEND, Plot
 from classics.report.wording import Names, headline, is_error, shortened
 
 DPI = 130
-WIDTH, NARROW = 10.4, 6.4  # inches, of several columns and of one
+WIDTH, NARROW = 10.4, 5.8  # inches, of several columns and of one
 LEGEND_LINE = 0.21  # inches
 LETTERS_PER_INCH = 13
 STYLE: Any = {

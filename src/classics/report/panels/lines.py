@@ -158,7 +158,10 @@ def series(plot: Plot) -> None:
             plot.legend.setdefault(label if by_row else plot.names(metric), line)
             if by_row and len(panel.metrics) > 1:
                 plot.explain(plot.names(metric), **style)
-    if plot.legend or not panel.metrics:
+    if len(panel.rows) == len(panel.metrics) == len(plot.legend) == 1:  # the axis already names it
+        _, line = plot.legend.popitem()
+        plot.legend |= {"Ours": line} if panel.reference else {}
+    if ax.has_data() or not panel.metrics:
         plot.draw_reference(panel.rows if len(panel.rows) > 1 else ())
     if panel.log_x and ax.has_data():
         ax.set_xscale("log")
