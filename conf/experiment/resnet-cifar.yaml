@@ -4,6 +4,7 @@ about: >-
   A deeper net could always copy a shallower one, so it should never fit its training data worse. The
   paper found that ordinary ("plain") nets do get worse with depth, and that adding each block's input
   to its output (a "shortcut", which makes a ResNet) ends this. The number in a net's name is its layers.
+paper: ResNet
 
 set: [recipe=resnet_cifar, "measure=[responses,gradients]"]
 seeds: [0, 1, 2]
@@ -26,46 +27,54 @@ rows:
 
 budgets:
   paper: {cost: 4 days}
-  short: {cost: 1 hour, rows: &ends [plain-20, plain-56, ResNet-20, ResNet-56]}
-  demo:  {cost: 2 minutes, rows: *ends}
+  short:
+    cost: 1 hour
+    rows: &ends [plain-20, plain-56, ResNet-20, ResNet-56]
+    departure: &early >-
+      A run this short shows early training only. There a deep ResNet need not be ahead of a shallow one, as it is at
+      the end of the paper's schedule, and the layers' responses are still near their initial value of 1.
+  demo:  {cost: 2 minutes, rows: *ends, departure: *early}
   smoke: {rows: *ends, seeds: [0]}
 
 claims:
-  - text: "Depth hurts plain nets: with 56 layers they fit the training set worse than with 20, so this is not overfitting."
+  - text: A plain net with 56 layers fits the training set worse than one with 20, so its fault is not overfitting.
+    answer: "Depth hurts plain nets: with 56 layers, {plain-56}% of the training images stay wrong, and with 20 only {plain-20}%."
     source: Fig. 1, left
     metric: train/error
     holds: [plain-56 > plain-20]
-  - text: The deeper plain net is also worse on test images.
+  - text: A plain net with 56 layers is worse on test images than one with 20.
     source: Fig. 1, right
     metric: test/error
     holds: [plain-56 > plain-20]
-  - text: "Shortcuts cure it: they remove most of the training error that the 36 extra layers add."
+  - text: Shortcuts remove most of the training error that 36 further layers add to a plain net.
+    answer: Shortcuts bring the deeper net's training error down to {ResNet-56}%, beside {ResNet-20}% for a ResNet with 20 layers.
     source: Fig. 6
     metric: train/error
     holds:
       - ResNet-56 < plain-56
       - ResNet-56 - ResNet-20 < 0.5 * plain-56 - 0.5 * plain-20
-  - text: At equal depth and size, the ResNet beats the plain net on test images.
+  - text: At equal depth and size, a ResNet beats a plain net on test images.
     source: Fig. 6
     metric: test/error
     holds: [ResNet-20 < plain-20, ResNet-56 < plain-56]
     least_budget: short
-  - text: A ResNet's layers respond more weakly than a plain net's, so each changes the signal less.
+  - text: A trained ResNet's layers respond more weakly than a plain net's, so each changes the signal less.
     source: Fig. 7
     metric: responses/median
     holds: [ResNet-20 < plain-20, ResNet-56 < plain-56]
-    least_budget: short
-  - text: The deeper the ResNet, the weaker each layer's response.
+    least_budget: paper
+    revised: This claim was first judged at the short budget too, and was inconclusive there. Responses need far longer to form.
+  - text: The deeper a trained ResNet is, the more weakly each of its layers responds.
     source: Fig. 7
     metric: responses/median
     holds: [ResNet-56 < ResNet-20, ResNet-110 < ResNet-56]
     least_budget: paper
-  - text: With shortcuts, deeper is better, up to 110 layers.
+  - text: A ResNet's test error falls as it grows from 20 layers to 56, and to 110.
     source: Table 6
     metric: test/error
     holds: [ResNet-56 < ResNet-20, ResNet-110 < ResNet-56]
     least_budget: paper
-  - text: The five ResNets reach the test errors that the paper prints.
+  - text: The ResNets of 20 to 110 layers reach the test errors that the paper prints.
     source: Table 6
     metric: test/error
     matches: [ResNet-20, ResNet-32, ResNet-44, ResNet-56, ResNet-110]
@@ -88,8 +97,38 @@ figures:
       - {kind: points, x: model.depth, metrics: [test/error], lines: {plain: *plain, ResNet: *residual}}
   fig7:
     caption: >-
-      After Fig. 7. The standard deviation of each 3×3 layer's output, after batch norm and before the
-      ReLU or the sum, in the net's order (left) and sorted (right).
+      After Fig. 7. The standard deviation of each 3×3 layer's output, after batch norm and before the ReLU or the sum,
+      in the net's order (top) and sorted (bottom). The paper's curves are read from its figure.
+    columns: 2
     panels:
-      - {kind: layers, metrics: [responses], rows: &seventh [plain-20, plain-56, ResNet-20, ResNet-56, ResNet-110], dashed: *plain}
-      - {kind: layers, metrics: [responses], rows: *seventh, dashed: *plain, sorted: true}
+      - kind: layers
+        title: Plain nets
+        metrics: [responses]
+        rows: &plain7 [plain-20, plain-56]
+        reference: &plain_responses
+          plain-20: [2.07, 2.02, 1.88, 1.79, 1.85, 2.0, 2.1, 1.67, 1.84, 1.9, 1.86, 1.86, 1.82, 1.6, 1.69, 1.61, 1.47,
+            1.29, 2.32]
+          plain-56: [3.03, 2.37, 2.2, 2.01, 1.81, 1.73, 1.73, 1.83, 1.67, 1.71, 1.7, 1.68, 1.65, 1.86, 1.82, 1.86, 1.97,
+            2.12, 2.29, 1.91, 2.2, 2.15, 2.23, 2.01, 1.85, 1.66, 1.54, 1.34, 1.2, 1.08, 1.08, 1.04, 1.02, 1.02, 1.05,
+            1.08, 1.15, 1.13, 1.19, 1.2, 1.19, 1.11, 1.08, 1.04, 1.01, 1.0, 0.99, 0.99, 0.99, 1.0, 1.0, 1.03, 1.06,
+            1.09, 1.67]
+      - kind: layers
+        title: ResNets
+        metrics: [responses]
+        rows: &residual7 [ResNet-20, ResNet-56, ResNet-110]
+        reference: &residual_responses
+          ResNet-20: [1.71, 1.82, 1.22, 1.75, 1.17, 2.12, 1.55, 1.74, 1.44, 1.51, 1.19, 1.54, 1.23, 1.6, 2.06, 1.46,
+            1.84, 1.43, 2.5]
+          ResNet-56: [2.98, 1.29, 0.89, 1.34, 0.95, 1.2, 0.74, 1.07, 0.73, 1.07, 0.65, 1.12, 0.89, 1.09, 1.07, 1.22,
+            1.19, 1.26, 1.34, 1.22, 1.05, 1.01, 0.87, 1.01, 0.83, 0.94, 0.75, 0.91, 0.71, 1.04, 0.91, 1.1, 1.0, 1.19,
+            1.49, 1.29, 2.02, 1.26, 1.61, 1.16, 1.46, 1.17, 1.4, 0.98, 1.22, 1.02, 1.24, 0.87, 1.08, 0.84, 1.04, 0.93,
+            1.15, 1.01, 1.53]
+          ResNet-110: [3.41, 1.35, 1.3, 1.13, 0.97, 1.14, 0.93, 1.06, 0.7, 0.98, 0.65, 1.02, 0.83, 0.92, 0.7, 1.09,
+            0.73, 1.17, 0.94, 1.0, 0.88, 1.06, 0.78, 1.0, 0.78, 0.94, 0.79, 1.03, 0.89, 1.06, 1.06, 1.19, 1.27, 1.17,
+            1.27, 1.3, 2.03, 1.41, 1.85, 1.07, 0.96, 1.02, 0.92, 0.94, 0.86, 0.97, 0.91, 0.97, 0.9, 1.02, 0.98, 0.87,
+            0.84, 0.88, 0.79, 0.83, 0.79, 0.85, 0.83, 0.98, 0.97, 0.91, 0.87, 0.88, 0.85, 0.9, 0.84, 0.86, 0.98, 0.88,
+            0.77, 0.88, 0.89, 1.05, 1.23, 0.83, 1.15, 0.83, 1.0, 0.81, 0.99, 0.79, 0.96, 0.78, 0.87, 0.78, 0.88, 0.78,
+            0.82, 0.76, 0.87, 0.79, 0.88, 0.79, 0.94, 0.79, 0.88, 0.81, 0.88, 0.83, 0.96, 0.85, 1.01, 0.89, 1.09, 0.91,
+            1.05, 1.13, 1.68]
+      - {kind: layers, title: "Plain nets, sorted", metrics: [responses], rows: *plain7, reference: *plain_responses, sorted: true}
+      - {kind: layers, title: "ResNets, sorted", metrics: [responses], rows: *residual7, reference: *residual_responses, sorted: true}

@@ -1,27 +1,39 @@
 title: Do two 3×3 layers beat one 5×5?
 source: Simonyan and Zisserman, "Very Deep Convolutional Networks for Large-Scale Image Recognition" (arXiv 1409.1556), sections 2.3 and 4.1
 about: >-
-  Two 3×3 layers see as much of the image as one 5×5 layer, with fewer weights and one more non-linearity. The paper
-  swaps each pair in its net B for a 5×5 layer, and finds the error 7% higher.
-departure: The paper's comparison is on ImageNet. This one uses quarter-width, 32-pixel nets on CIFAR-10.
+  Two 3×3 layers see as much of the image as one 5×5 layer, at about the same cost, and have one more non-linearity between them.
+  The paper swaps each pair in its net B for a 5×5 layer, and finds the error 7% higher.
+departure: The paper's comparison is on ImageNet. This one uses VGG's 32-pixel form, with fewer channels.
+paper: VGG
+scaled_down: true
 
-set: [recipe=lineage_cifar, model=vgg, model.width=0.25]
-columns: [test/error, train/error]
+set: [recipe=lineage_quick, model=vgg, model.width=0.25]
+columns: [test/error, train/error, multiply_adds]
 
 rows:
-  two 3x3: {set: [model.configuration=B]}
-  one 5x5: {set: [model.configuration=B-5x5]}
+  two 3x3: {set: [model.configuration=B], color: blue}
+  one 5x5: {set: [model.configuration=B-5x5], color: orange}
 
 budgets:
-  paper: {cost: 4 hours}
-  short: {cost: 5 minutes}
-  demo:  {cost: 1 minute}
-  smoke: {seeds: [0]}
+  paper: {cost: 2 hours}
+  short: {cost: 15 minutes, set: [epochs=20]}
+  demo:
+    cost: 1 minute
+    seeds: [0, 1, 2, 3]
+    set: [image_size=32, augment.pad=4, model.width=0.125]
+    departure: The digits are enlarged to 32 pixels, which VGG's five pools need, and shifted by up to 4.
+  smoke: {seeds: [0], set: [model.width=0.05]}
 
 claims:
-  - {text: The deeper net with small kernels tests better., source: section 4.1, metric: test/error, holds: [two 3x3 < one 5x5], least_budget: short}
+  - text: A net with pairs of 3×3 layers has a lower test error than the same net with a 5×5 layer for each pair.
+    answer: "Yes: the net with pairs of 3×3 layers gets {two 3x3}% of the test images wrong, and that with 5×5 layers {one 5x5}%."
+    source: Section 4.1
+    metric: test/error
+    holds: [two 3x3 < one 5x5]
 
 figures:
   curves:
-    caption: Training error (dashed) and test error (bold).
-    panels: [{kind: curves, metrics: [train/error, test/error], rows: [two 3x3, one 5x5]}]
+    caption: Training error (left) and test error (right).
+    panels:
+      - {kind: curves, metrics: [train/error], rows: &both [two 3x3, one 5x5]}
+      - {kind: curves, metrics: [test/error], rows: *both}

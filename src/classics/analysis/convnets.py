@@ -56,9 +56,9 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     images=0,
     labels={
         "": "Gradient norm",
-        "weakest": "Smallest gradient norm / the last layer's",
+        "weakest": "Smallest gradient norm (multiples of the last layer's)",
         "smallest": "Smallest gradient norm",
-        "first": "First layer's gradient norm / the last layer's",
+        "first": "First layer's gradient norm (multiples of the last layer's)",
     },
 )
 def gradients(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
@@ -121,8 +121,10 @@ def kernels(net: nn.Module) -> Measurement:
     lambda net: isinstance(net, DenseNet),
     images=0,
     labels={
-        "input_over_layers": "Mean weight on the transition's output / that on later layers",
-        "late_over_early": "Classifier's mean weight on late layers / that on early ones",
+        "input_over_layers": "Mean weight on a transition's output (multiples of that on the block's layers)",
+        "late_over_early": "Classifier's mean weight on late layers (multiples of that on early ones)",
+        "input_by_layer": "A layer's weight on the transition's output (multiples of that on its block's layers)",
+        "late_by_class": "A class's weight on late layers (multiples of that on early ones)",
     },
 )
 def reuse(net: Any) -> Measurement:
@@ -130,7 +132,8 @@ def reuse(net: Any) -> Measurement:
 
     A cell is the mean absolute weight from a source to a target, as a share of that target's largest. Source 0 is
     the block's input. The last target is the transition, or the classifier. `input_over_layers` covers the blocks
-    after the first, and `late_over_early` compares the two halves of the last block.
+    after the first, and `late_over_early` compares the two halves of the last block. `input_by_layer` and
+    `late_by_class` are the same ratios for each target and for each class.
     """
     series, from_input, from_layers = {}, [], []
     readers = [*(transition.conv for transition in net.transitions), net.fc]
@@ -147,7 +150,12 @@ def reuse(net: Any) -> Measurement:
         "input_over_layers": _ratio_of_means(from_input, from_layers),
         "late_over_early": _ratio_of_means(last[-half:], last[:half]),
     }
-    return Measurement(summary, series=series)
+    by_class = (_by_source(weights[None], targets[0].in_channels, net.growth)[1:] for weights in net.fc.weight)
+    samples = {
+        "input_by_layer": [_ratio_of_means([a], [b]) for a, b in zip(from_input, from_layers, strict=True)],
+        "late_by_class": [_ratio_of_means(each[-half:], each[:half]) for each in by_class],
+    }
+    return Measurement(summary, series=series, samples=samples)
 
 
 def _ratio_of_means(above: list[float], below: list[float]) -> float:

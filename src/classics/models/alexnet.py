@@ -18,6 +18,7 @@ from classics.models.scaling import is_small, scaled
 
 Activation = Literal["relu", "tanh"]
 CHANNELS = (96, 256, 384, 384, 256)
+ONE_TOWER = (48, 128, 192, 192, 256)
 
 
 class LocalResponseNorm(nn.Module):
@@ -45,7 +46,10 @@ class LocalResponseNorm(nn.Module):
 
 
 class AlexNet(nn.Module):
-    """Fig. 2: five convolutions and three linear layers. `overlap` chooses section 3.4's overlapping pools."""
+    """Fig. 2: five convolutions and three linear layers. `overlap` chooses section 3.4's overlapping pools.
+
+    `one_tower` gives section 3.2's net for one GPU: one group, with half the kernels in all convolutions but the last.
+    """
 
     depth = 8
     adaptation = ""
@@ -62,12 +66,15 @@ class AlexNet(nn.Module):
         in_channels: int = 3,
         num_classes: int = 1000,
         image_size: int = 224,
+        one_tower: bool | None = None,
     ) -> None:
         super().__init__()
+        self.channels = [scaled(channels, width) for channels in (ONE_TOWER if one_tower else CHANNELS)]
+        groups = 1 if one_tower else groups
         if is_small(image_size):
             self._build_small(lrn, overlap, dropout, groups, activation, width, in_channels, num_classes, image_size)
             return
-        c1, c2, c3, c4, c5 = (scaled(channels, width) for channels in CHANNELS)
+        c1, c2, c3, c4, c5 = self.channels
         units, window = scaled(4096, width), 3 if overlap else 2
         act, pool = activation_layer(activation), partial(nn.MaxPool2d, window, stride=2)
         norm = LocalResponseNorm if lrn else nn.Identity
@@ -108,7 +115,7 @@ class AlexNet(nn.Module):
             "AlexNet's 32-pixel form has a 5×5 first layer of stride 1, padded pools, He initialisation "
             "and linear layers of 1,024 units. It expects unit variance, and its LRN has an alpha of 0.01, not 0.0001."
         )
-        c1, c2, c3, c4, c5 = (scaled(channels, width) for channels in CHANNELS)
+        c1, c2, c3, c4, c5 = self.channels
         units, act = scaled(1024, width), activation_layer(activation)
         pool = partial(nn.MaxPool2d, 3, 2, padding=1) if overlap else partial(nn.MaxPool2d, 2, 2, ceil_mode=True)
         norm = LocalResponseNorm if lrn else nn.Identity
