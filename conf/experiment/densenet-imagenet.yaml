@@ -3,6 +3,7 @@ source: Huang, Liu, van der Maaten and Weinberger, "Densely Connected Convolutio
 about: >-
   In a DenseNet each layer reads the outputs of all earlier layers of its block and adds only 32 channels of its own.
   The ResNets here have the same recipe, as in the paper. Errors are with one crop unless a row says ten.
+paper: DenseNet
 
 set: [recipe=densenet_imagenet]
 columns: [test/error, test/top5_error]
@@ -21,19 +22,21 @@ rows:
 
 budgets:
   paper: {cost: 4 years}
-  short: {cost: 1 hour, rows: &few [DenseNet-121, "DenseNet-121, 10 crops"], set: &narrow [model.growth=8, data.test_size=100],
-          departure: &narrowed "The net has a growth rate of 8, not 32, and is tested on 100 images."}
-  demo:  {cost: 2 minutes, seeds: [0], rows: *few, set: *narrow, departure: *narrowed}
+  short: {cost: 1 hour, rows: &few [DenseNet-121, "DenseNet-121, 10 crops"], set: [model.growth=8, data.test_size=100],
+          departure: "The net has a growth rate of 8, not 32, and is tested on 100 images."}
+  demo:  {instead: densenet-reuse}
   smoke: {seeds: [0], rows: *few, set: [model.growth=2]}
 
 claims:
-  - {text: Deeper DenseNets are better., source: Table 3, metric: test/error, holds: [DenseNet-169 < DenseNet-121, DenseNet-201 < DenseNet-169], least_budget: paper}
-  - text: DenseNet-201 comes within half a point of ResNet-101, which has over twice its parameters.
+  - {text: "A DenseNet's top-1 error falls from 121 layers to 169, and to 201.", source: Table 3, metric: test/error,
+     holds: [DenseNet-169 < DenseNet-121, DenseNet-201 < DenseNet-169], least_budget: paper}
+  - text: DenseNet-201 comes within half a point of the top-1 error of ResNet-101, which has over twice its parameters.
+    answer: "Yes: DenseNet-201 has a top-1 error of {DenseNet-201}%, and ResNet-101, with over twice the parameters, {ResNet-101}%."
     source: Fig. 3
     metric: test/error
     holds: [DenseNet-201 < ResNet-101 + 0.5]
     least_budget: paper
-  - text: The nets reach the top-1 errors that the paper prints.
+  - text: The DenseNets reach the top-1 errors that the paper prints.
     source: Table 3
     metric: test/error
     matches: [DenseNet-121, DenseNet-169, DenseNet-201, DenseNet-264, "DenseNet-121, 10 crops", "DenseNet-169, 10 crops",

@@ -6,6 +6,7 @@ about: >-
 departure: >-
   The seven nets here differ only in their seed. The paper's started from the same weights, were sampled in different
   ways, and one was wider. Its single net is the best of the seven, and ours is a mean over seeds.
+paper: GoogLeNet
 
 set: [recipe=googlenet_imagenet]
 columns: [test/top5_error, test/error]
@@ -22,13 +23,16 @@ rows:
 budgets:
   paper: {cost: 2 years}
   short: {cost: 1 hour, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
-  demo:  {cost: 3 minutes, seeds: [0], rows: &one [1 crop, 10 crops, 144 crops], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
-  smoke: {seeds: [0], rows: *one, set: [model.width=0.03]}
+  demo:  {instead: inception-reductions}
+  smoke: {seeds: [0], rows: &one [1 crop, 10 crops, 144 crops], set: [model.width=0.03]}
 
 claims:
-  - {text: More crops help., source: Table 3, metric: test/top5_error, holds: [10 crops < 1 crop, 144 crops < 10 crops], least_budget: paper}
-  - {text: The auxiliary heads gain less than a point., metric: test/error, holds: [no auxiliary heads < 144 crops + 1], least_budget: paper}
-  - text: One net and seven reach the top-5 errors that the paper prints.
+  - {text: "GoogLeNet's top-5 error falls at each step, from one crop to ten, and to 144.", source: Table 3, metric: test/top5_error,
+     holds: [10 crops < 1 crop, 144 crops < 10 crops], least_budget: paper,
+     answer: "GoogLeNet's top-5 error falls from {1 crop}% on one crop to {144 crops}% on 144."}
+  - {text: The auxiliary heads lower GoogLeNet's top-1 error by less than a point., source: Section 5 of the CVPR version, metric: test/error,
+     holds: [no auxiliary heads < 144 crops + 1], least_budget: paper}
+  - text: One GoogLeNet and an ensemble of seven reach the top-5 errors that the paper prints.
     source: Table 3
     metric: test/top5_error
     matches: [1 crop, 10 crops, 144 crops, "7 nets, 1 crop", "7 nets, 10 crops", "7 nets, 144 crops"]

@@ -2,15 +2,19 @@ title: Does each generation of convolutional net beat the one before, on equal t
 source: LeNet-5 (1998), AlexNet (2012), VGG and GoogLeNet (2014), ResNet (2015) and DenseNet (2016)
 about: >-
   The ImageNet contest's winning error fell from 16% to under 4% in three years, but compute and training methods grew
-  along with the architectures. Here all six families get the same data and schedule, and all but LeNet-5 are
-  narrowed to between 20 and 57 million multiply-adds. A short run mostly shows how fast a net starts, which favours batch
-  norm and is hard on narrow nets with dropout.
+  along with the architectures. Here all six families get the same data, optimiser and schedule, and all but LeNet-5 are
+  narrowed to between 20 and 57 million multiply-adds.
 departure: >-
   No paper makes this comparison, so the claims are the usual story and not any paper's own. AlexNet has half its
   width, VGG-16 and GoogLeNet a quarter. The contest's figures are top-5 errors of ensembles on ImageNet.
+ours: true
+revised: >-
+  An earlier design trained for two epochs by SGD, and found VGG and GoogLeNet behind even LeNet-5. That shows how fast a
+  net starts and not where it ends, so it was withdrawn for this longer one.
 
-set: [recipe=lineage_cifar]
-columns: [test/error, train/error]
+set: [recipe=lineage_quick]
+columns: [test/error, train/error, multiply_adds]
+labels: {year: Year}
 
 rows:
   LeNet-5:        {set: [model=lenet], facts: {year: 1998}}
@@ -22,15 +26,28 @@ rows:
 
 budgets:
   paper: {cost: 1 day}
-  short: {cost: 20 minutes}
-  demo:  {cost: 2 minutes}
+  short: {cost: 5 hours, set: [epochs=30]}
+  demo:  {instead: convnet-arithmetic}
   smoke: {seeds: [0]}
 
 claims:
-  - {text: AlexNet beats LeNet-5., metric: test/error, holds: [AlexNet < LeNet-5], least_budget: short}
-  - {text: "The deep nets of 2014, VGG and GoogLeNet, beat AlexNet.", metric: test/error, holds: [VGG-16 < AlexNet, GoogLeNet < AlexNet], least_budget: short}
-  - {text: ResNet beats them both., metric: test/error, holds: [ResNet-20 < VGG-16, ResNet-20 < GoogLeNet], least_budget: short}
-  - {text: "DenseNet comes within a point of ResNet, with a quarter of the parameters.", metric: test/error, holds: [DenseNet-BC-22 < ResNet-20 + 1], least_budget: short}
+  - text: AlexNet has a lower test error than LeNet-5.
+    answer: AlexNet lowers LeNet-5's test error from {LeNet-5}% to {AlexNet}%.
+    metric: test/error
+    holds: [AlexNet < LeNet-5]
+    least_budget: short
+  - text: The deep nets of 2014, VGG-16 and GoogLeNet, have lower test errors than AlexNet.
+    answer: VGG-16 ({VGG-16}%) and GoogLeNet ({GoogLeNet}%) beat AlexNet.
+    metric: test/error
+    holds: [VGG-16 < AlexNet, GoogLeNet < AlexNet]
+    least_budget: short
+  - text: ResNet-20 has a lower test error than VGG-16 and GoogLeNet.
+    answer: ResNet-20 ({ResNet-20}%) beats the nets of 2014.
+    metric: test/error
+    holds: [ResNet-20 < VGG-16, ResNet-20 < GoogLeNet]
+    least_budget: short
+  - {text: "DenseNet-BC-22 comes within a point of ResNet-20's test error, with a quarter of the parameters.", metric: test/error,
+     holds: [DenseNet-BC-22 < ResNet-20 + 1], least_budget: short}
 
 figures:
   years:

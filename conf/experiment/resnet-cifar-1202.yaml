@@ -3,6 +3,7 @@ source: He, Zhang, Ren and Sun, "Deep Residual Learning for Image Recognition" (
 about: >-
   The paper pushed its ResNet to 1,202 layers. That net fitted the training set as well as the one with
   110 layers, yet did worse on test images, which the authors put down to overfitting.
+paper: ResNet
 
 set: [recipe=resnet_cifar]
 seeds: [0, 1, 2]
@@ -21,29 +22,28 @@ budgets:
     departure: >-
       To fit a laptop, this experiment cuts the short budget to 400 steps of 32 images, at a quarter of
       the rate, and tests on the first 1,000 images.
-  demo:
-    cost: 5 minutes
-    set: [steps=100, batch_size=32, optimizer.lr=0.01]
-    departure: This experiment cuts the demo budget to 100 steps of 32 images, at a rate of 0.01.
+  demo:  {instead: resnet-cifar}
   smoke: {seeds: [0], set: [steps=2, batch_size=4, data.test_size=8]}
 
 claims:
   - text: "ResNet-1202 has no trouble optimising: its training error ends under 0.1%."
+    answer: "It can be trained: ResNet-1202 ends with a training error of {ResNet-1202}%."
     source: Section 4.2
     metric: train/error
     holds: [ResNet-1202 < 0.1]
     least_budget: paper
-  - text: It fits the training set as well as ResNet-110, to within a quarter of a point.
+  - text: ResNet-1202 fits the training set as well as ResNet-110, to within a quarter of a point.
     source: Fig. 6, right
     metric: train/error
     holds: [ResNet-1202 < ResNet-110 + 0.25]
     least_budget: paper
-  - text: Yet it is worse on test images.
+  - text: ResNet-1202 is worse on test images than ResNet-110.
+    answer: It is worse on test images than ResNet-110, with {ResNet-1202}% against {ResNet-110}%.
     source: Table 6
     metric: test/error
     holds: [ResNet-1202 > ResNet-110]
     least_budget: paper
-  - text: Both nets reach the test errors that the paper prints.
+  - text: ResNet-110 and ResNet-1202 reach the test errors that the paper prints.
     source: Table 6
     metric: test/error
     matches: [ResNet-110, ResNet-1202]

@@ -7,6 +7,8 @@ about: >-
 departure: >-
   The paper trains on the whole set only, so the claims here follow from its argument and are not its own.
   Every size gets the same number of steps, and each seed draws its own subsets.
+paper: ResNet
+ours: true
 
 set: [recipe=resnet_cifar, model.depth=32]
 seeds: [0, 1, 2]
@@ -27,21 +29,16 @@ budgets:
   smoke: {seeds: [0], rows: [plain 4%, plain 100%, ResNet 4%, ResNet 100%]}
 
 claims:
-  - text: More data lowers the ResNet's test error.
+  - text: ResNet-32's test error falls as its training set grows.
     metric: test/error
     holds: [ResNet 20% < ResNet 4%, ResNet 100% < ResNet 20%]
-  - text: "All the data does not close the gap: the plain net still fits it worse than the ResNet."
-    source: Fig. 6
+  - text: With all the training images, the plain net still fits them worse than the ResNet.
     metric: train/error
     holds: [plain 100% > ResNet 100%]
-  - text: The ResNet beats the plain net on test images at every size.
+  - text: The ResNet has a lower test error than the plain net at every size of training set.
+    answer: "Yes: with shortcuts the test error is {ResNet 4%}% against {plain 4%}% on the smallest set, and {ResNet 100%}% against {plain 100%}% on all of it."
     metric: test/error
     holds: [ResNet 4% < plain 4%, ResNet 20% < plain 20%, ResNet 100% < plain 100%]
-  - text: On all the data, the ResNet reaches the test error that the paper prints.
-    source: Table 6
-    metric: test/error
-    matches: [ResNet 100%]
-    tolerance: 0.6
 
 figures:
   sizes:

@@ -4,6 +4,7 @@ about: >-
   A plain net with 34 layers is worse than one with 18, even on its training set. With shortcuts the order turns, and
   error keeps falling up to 152 layers. A, B and C are kinds of shortcut. Errors are with ten crops, or for "dense" rows
   on the whole image at five scales.
+paper: ResNet
 
 set: [recipe=resnet_imagenet]
 columns: [test/error, test/top5_error, train/error]
@@ -26,25 +27,29 @@ rows:
 
 budgets:
   paper: {cost: 6 years}
-  short: {cost: 30 minutes, rows: &table2 [plain-18, plain-34, ResNet-18 A, ResNet-34 A], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
-  demo:  {cost: 2 minutes, seeds: [0], rows: *table2, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
+  short: {cost: 30 minutes, rows: [plain-18, plain-34, ResNet-18 A, ResNet-34 A], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
+  demo:  {instead: resnet-cifar}
   smoke: {seeds: [0], rows: [plain-18, ResNet-18 A, ResNet-50 dense], set: [model.width=0.06]}
 
 claims:
-  - {text: The deeper plain net fits its training set worse., source: Fig. 4, metric: train/error, holds: [plain-34 > plain-18], least_budget: paper}
-  - {text: With shortcuts the deeper net is better., source: Table 2, metric: test/error, holds: [ResNet-34 A < ResNet-18 A, ResNet-34 A < plain-34], least_budget: paper}
-  - text: "Projection shortcuts help, but by little beside what any shortcut gains."
+  - {text: A plain net with 34 layers fits ImageNet's training set worse than one with 18., source: Fig. 4, metric: train/error,
+     holds: [plain-34 > plain-18], least_budget: paper}
+  - {text: ResNet-34 has a lower top-1 error than ResNet-18 and than the plain net with 34 layers., source: Table 2, metric: test/error,
+     holds: [ResNet-34 A < ResNet-18 A, ResNet-34 A < plain-34], least_budget: paper,
+     answer: "Yes: ResNet-34 has a top-1 error of {ResNet-34 A}%, against {ResNet-18 A}% with 18 layers and {plain-34}% without shortcuts."}
+  - text: "Projection shortcuts lower ResNet-34's top-1 error, but by under half of what identity shortcuts gain over none."
     source: Table 3
     metric: test/error
     holds: [ResNet-34 C < ResNet-34 A, ResNet-34 A - ResNet-34 C < 0.5 * plain-34 - 0.5 * ResNet-34 A]
     least_budget: paper
-  - {text: Error keeps falling up to 152 layers., source: Table 3, metric: test/error, holds: [ResNet-50 < ResNet-34 B, ResNet-101 < ResNet-50, ResNet-152 < ResNet-101], least_budget: paper}
-  - text: The nets reach the paper's ten-crop errors.
+  - {text: A ResNet's top-1 error keeps falling up to 152 layers., source: Table 3, metric: test/error,
+     holds: [ResNet-50 < ResNet-34 B, ResNet-101 < ResNet-50, ResNet-152 < ResNet-101], least_budget: paper}
+  - text: The plain nets and the ResNets reach the paper's ten-crop errors.
     source: Tables 2 and 3
     metric: test/error
     matches: [plain-18, plain-34, ResNet-18 A, ResNet-34 A, ResNet-34 B, ResNet-34 C, ResNet-50, ResNet-101, ResNet-152]
     tolerance: 0.7
-  - text: They reach its errors on whole images at five scales.
+  - text: The ResNets reach the paper's errors on whole images at five scales.
     source: Table 4
     metric: test/error
     matches: [ResNet-34 B dense, ResNet-34 C dense, ResNet-50 dense, ResNet-101 dense, ResNet-152 dense]

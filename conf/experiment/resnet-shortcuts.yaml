@@ -7,6 +7,7 @@ about: >-
 departure: >-
   Adapted to smaller data. The paper compares the options with 34 layers on ImageNet, where top-1 error is
   28.54% plain, 25.03% with A, 24.52% with B and 24.19% with C. Here they have 32 layers and the CIFAR-10 recipe.
+paper: ResNet
 
 set: [recipe=resnet_cifar, model.depth=32]
 seeds: [0, 1, 2]
@@ -25,22 +26,27 @@ budgets:
   smoke: {seeds: [0]}
 
 claims:
-  - text: Every kind of shortcut beats the plain net.
+  - text: Each of the three kinds of shortcut gives a lower test error than a plain net.
+    answer: "Any shortcut beats none: the test error is {plain-32}% in the plain net, {ResNet-32 A}% with A, {ResNet-32 B}% with B and {ResNet-32 C}% with C."
+    scaled_down: true
     source: Table 3
     metric: test/error
     holds: [ResNet-32 A < plain-32, ResNet-32 B < plain-32, ResNet-32 C < plain-32]
-  - text: B is better than A, and C better than B.
-    source: Table 3
+  - text: Projections where the shape changes (B) give a lower test error than zero padding (A), and projections everywhere (C) a lower one still.
+    ours: true  # the paper finds this order on ImageNet, by a few tenths of a point, and does not claim it for CIFAR-10
+    source: After Table 3
     metric: test/error
     holds: [ResNet-32 B < ResNet-32 A, ResNet-32 C < ResNet-32 B]
     least_budget: paper
-  - text: "Projections are not essential: they gain less over A than A gains over the plain net."
+  - text: "Projections are not essential: they gain less over identity shortcuts than those gain over a plain net."
+    answer: Projections gain less than the shortcut itself does.
+    scaled_down: true
     source: Section 4.1
     metric: test/error
     holds:
       - ResNet-32 A - ResNet-32 B < plain-32 - ResNet-32 A
       - ResNet-32 A - ResNet-32 C < plain-32 - ResNet-32 A
-  - text: Option A reaches the test error that the paper prints for CIFAR-10.
+  - text: ResNet-32 with option A reaches the test error that the paper prints for CIFAR-10.
     source: Table 6
     metric: test/error
     matches: [ResNet-32 A]

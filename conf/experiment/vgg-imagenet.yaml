@@ -4,6 +4,7 @@ about: >-
   Nets A to E have 11 to 19 layers and are otherwise alike. They are trained on images whose short side is 256, then go
   on at 384, then with sides drawn from 256 to 512 ("jitter"). They are tested densely, on the whole image at once,
   unless a row says "crops" (150 of them) or "both".
+paper: VGG
 
 set: [recipe=vgg_imagenet]
 columns: [test/error, test/top5_error]
@@ -43,24 +44,26 @@ rows:
 
 budgets:
   paper: {cost: 10 years}
-  short: {cost: 1 hour, rows: &few [A, B, D], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
-  demo:  {cost: 3 minutes, seeds: [0], rows: *few, set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
+  short: {cost: 1 hour, rows: [A, B, D], set: [model.width=0.125, data.test_size=100], departure: "The nets have an eighth of their channels, and are tested on 100 images."}
+  demo:  {instead: vgg-filters}
   smoke: {seeds: [0], rows: [A-LRN, B-5x5, "D jitter, 3 scales"], set: [model.width=0.03]}
 
 claims:
-  - {text: "Error falls with depth, from 11 layers to 16.", source: Table 3, metric: test/error, holds: [B < A, D < B], least_budget: paper}
-  - {text: "From 16 layers to 19 it levels off, to within half a point.", source: Table 3, metric: test/error, holds: [E > D - 0.5], least_budget: paper}
-  - {text: Local response normalisation gains less than 0.3 points., source: Table 3, metric: test/error, holds: [A-LRN > A - 0.3], least_budget: paper}
-  - {text: "Extra 1×1 layers help, and 3×3 ones help more.", source: Table 3, metric: test/error, holds: [C < B, D < C], least_budget: paper}
-  - {text: Two 3×3 layers beat one 5×5., source: section 4.1, metric: test/error, holds: [B < B-5x5], least_budget: paper}
-  - {text: Scale jitter beats a fixed training scale., source: Table 3, metric: test/error, holds: [D jitter < D, D jitter < D 384], least_budget: paper}
-  - {text: Three test scales beat one., source: Table 4, metric: test/error, holds: ["D jitter, 3 scales < D jitter"], least_budget: paper}
-  - text: Crops and dense testing together beat either.
+  - {text: "VGG's top-1 error falls with depth, from 11 layers to 13, and to 16.", source: Table 3, metric: test/error, holds: [B < A, D < B], least_budget: paper,
+     answer: "Yes: the top-1 error falls from {A}% with 11 layers to {D}% with 16."}
+  - {text: "From 16 layers to 19, VGG's top-1 error levels off, to within half a point either way.", source: Table 3, metric: test/error,
+     equals: [D, E], tolerance: 0.5, least_budget: paper}
+  - {text: Local response normalisation lowers net A's top-1 error by less than 0.3 points., source: Table 3, metric: test/error, holds: [A-LRN > A - 0.3], least_budget: paper}
+  - {text: "Three further 1×1 layers lower net B's top-1 error, and three 3×3 layers lower it more.", source: Table 3, metric: test/error, holds: [C < B, D < C], least_budget: paper}
+  - {text: Net B has a lower top-1 error with pairs of 3×3 layers than with a 5×5 layer for each pair., source: section 4.1, metric: test/error, holds: [B < B-5x5], least_budget: paper}
+  - {text: VGG-16 has a lower top-1 error when it is trained at random scales than at a fixed one., source: Table 3, metric: test/error, holds: [D jitter < D, D jitter < D 384], least_budget: paper}
+  - {text: VGG-16 has a lower top-1 error when it is tested at three scales than at one., source: Table 4, metric: test/error, holds: ["D jitter, 3 scales < D jitter"], least_budget: paper}
+  - text: VGG-16 has a lower top-1 error when crops and dense testing are averaged than with either alone.
     source: Table 5
     metric: test/error
     holds: ["D jitter, both < D jitter, crops", "D jitter, both < D jitter, 3 scales"]
     least_budget: paper
-  - text: The nets reach the top-1 errors that the paper prints.
+  - text: The VGG nets reach the top-1 errors that the paper prints.
     source: Tables 3 to 5
     metric: test/error
     matches: [A, A-LRN, B, C, D, E, D jitter, E jitter, "D jitter, 3 scales", "E jitter, both"]

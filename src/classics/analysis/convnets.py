@@ -28,7 +28,11 @@ def _has_kernels_on_pixels(net: nn.Module) -> bool:
     classifier=True,
     training_batch=True,
     images=0,
-    labels={"": "Layer output's std", "median": "Median std of the layers' outputs"},
+    labels={
+        "": "Standard deviation of the layer's output",
+        "median": "Median response of a layer (standard deviation)",
+        "mean": "Response of a layer (standard deviation)",
+    },
 )
 def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     """Measure the standard deviation of each 3×3 layer's output, after batch norm and before ReLU (ResNet, Fig. 7).
@@ -45,7 +49,9 @@ def responses(net: nn.Module, images: Tensor, labels: Tensor) -> Measurement:
     with torch.no_grad():
         net(images)
     values = [deviation.item() for deviation in deviations]
-    return Measurement({"median": statistics.median(values)} if values else {}, values)
+    if not values:
+        return Measurement()
+    return Measurement({"median": statistics.median(values)}, values, samples={"mean": values})
 
 
 @Needs(

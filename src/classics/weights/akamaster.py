@@ -4,18 +4,40 @@ Those nets centre the kept channels of an option A shortcut, where ours come fir
 another order of the channels, so the weights are permuted and the model needs no second variant.
 """
 
+from dataclasses import replace
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from classics.data.cifar10 import CLASSES
+from classics.data.images import data_folder
+from classics.data.io.download import Remote, fetch
 from classics.errors import UserError
 from classics.weights.trained import Trained
 
 # That repository normalises CIFAR-10 with ImageNet's statistics.
 MEAN = (0.485, 0.456, 0.406)
 STD = (0.229, 0.224, 0.225)
+MIRRORS = (
+    "https://github.com/akamaster/pytorch_resnet_cifar10/raw/d5489e8995e81e91ce6b1d69dcc98ad579b0b153/pretrained_models",
+)
+PUBLISHED = {  # each file's size and SHA-256
+    "resnet20": (1_099_231, "12fca82f0bebc4135bf1f32f6e3710e61d5108578464b84fd6d7f5c1b04036c8"),
+    "resnet32": (1_890_043, "d509ac1820d7f25398913559d7e81a13229b1e7adc5648e3bfa5e22dc137f850"),
+    "resnet44": (2_680_855, "014dd6541728a1c700b1642ab640e211dc6eb8ed507d70697458dc8f8a0ae2e4"),
+    "resnet56": (3_471_733, "4bfd97631478d6b638d2764fd2baff3edb1d7d82252d54439343b6596b9b5367"),
+}
+
+
+def open_named(name: str) -> Trained:
+    """Load the file `name`, or if there is none, the published net of that name, which is downloaded if need be."""
+    path = Path(name).expanduser()
+    if path.is_file() or name not in PUBLISHED:
+        return load(path)
+    size, sha256 = PUBLISHED[name]
+    file = fetch(Remote(f"{name}-{sha256[:8]}.th", size, sha256), data_folder() / "akamaster", MIRRORS)
+    return replace(load(file), published_as=f"akamaster:{name}")
 
 
 def load(path: Path) -> Trained:

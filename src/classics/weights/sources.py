@@ -20,7 +20,7 @@ def open_source(source: str | None) -> Trained:
     if source.startswith("akamaster:"):
         from classics.weights import akamaster
 
-        return akamaster.load(Path(source.removeprefix("akamaster:")).expanduser())
+        return akamaster.open_named(source.removeprefix("akamaster:"))
     return run_weights.load(Path(source).expanduser())
 
 
