@@ -4,7 +4,6 @@ Those nets centre the kept channels of an option A shortcut, where ours come fir
 another order of the channels, so the weights are permuted and the model needs no second variant.
 """
 
-from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -36,8 +35,7 @@ def open_named(name: str) -> Trained:
     if path.is_file() or name not in PUBLISHED:
         return load(path)
     size, sha256 = PUBLISHED[name]
-    file = fetch(Remote(f"{name}-{sha256[:8]}.th", size, sha256), data_folder() / "akamaster", MIRRORS)
-    return replace(load(file), published_as=f"akamaster:{name}")
+    return load(fetch(Remote(f"{name}-{sha256[:8]}.th", size, sha256), data_folder() / "akamaster", MIRRORS))
 
 
 def load(path: Path) -> Trained:
