@@ -19,7 +19,7 @@ rows:
 budgets:
   paper: {cost: 4 hours}
   short: {cost: 40 minutes, set: [data.train_size=10000, epochs=100], departure: "The nets train on a fifth of the images, so that they have time to overfit."}
-  demo:  {cost: 1 minute, seeds: [0, 1, 2, 3]}
+  demo:  {cost: 1 minute}
   smoke: {seeds: [0], rows: [dropout and crops, neither], set: [model.width=0.05]}
 
 claims:

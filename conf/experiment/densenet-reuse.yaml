@@ -24,7 +24,7 @@ budgets:
     cost: 40 minutes
     set: [epochs=15, schedule.ramp=0.05, image_size=16, augment.pad=2]
     departure: The images are shrunk to 16 pixels, and shifted by up to 2.
-  demo:  {cost: 1 minute, set: [steps=500, batch_size=32, schedule.ramp=0.1]}
+  demo:  {cost: 1 minute, set: [steps=300, schedule.ramp=0.1]}
   smoke: {seeds: [0]}
 
 claims:

@@ -3,11 +3,13 @@ source: Simonyan and Zisserman, "Very Deep Convolutional Networks for Large-Scal
 about: >-
   Two 3×3 layers see as much of the image as one 5×5 layer, at about the same cost, and have one more non-linearity between them.
   The paper swaps each pair in its net B for a 5×5 layer, and finds the error 7% higher.
-departure: The paper's comparison is on ImageNet. This one uses VGG's 32-pixel form, with fewer channels.
+departure: >-
+  The paper's comparison is on ImageNet. This one uses VGG's 32-pixel form, with a quarter of the channels.
+  Its linear layers are so narrow that they get no dropout.
 paper: VGG
 scaled_down: true
 
-set: [recipe=lineage_quick, model=vgg, model.width=0.25]
+set: [recipe=lineage_quick, model=vgg, model.width=0.25, model.dropout=0]
 columns: [test/error, train/error, multiply_adds]
 
 rows:
@@ -20,8 +22,8 @@ budgets:
   demo:
     cost: 1 minute
     seeds: [0, 1, 2, 3]
-    set: [image_size=32, augment.pad=4, model.width=0.125]
-    departure: The digits are enlarged to 32 pixels, which VGG's five pools need, and shifted by up to 4.
+    set: [image_size=16, augment.pad=2]
+    departure: The digits are enlarged to 16 pixels, so that each of VGG's first four pools has something to halve, and shifted by up to 2.
   smoke: {seeds: [0], set: [model.width=0.05]}
 
 claims:

@@ -11,6 +11,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from classics.errors import UserError
 from classics.models.alexnet import LocalResponseNorm
 from classics.models.heads import weight_layers
 from classics.models.scaling import is_small, scaled
@@ -67,7 +68,8 @@ def auxiliary_head(pool: nn.Module, inputs: int, width: float, num_classes: int)
 class GoogLeNet(nn.Module):
     """Table 1: a stem, nine Inception modules and a linear layer.
 
-    In training it returns a tuple: its own logits, then those of the auxiliary heads.
+    In training it returns a tuple: its own logits, then those of the auxiliary heads. `inceptions` keeps only that
+    many modules, for a net that trains quickly.
     """
 
     auxiliary_weight = 0.3  # of each auxiliary head's loss (section 5)
@@ -82,9 +84,13 @@ class GoogLeNet(nn.Module):
         in_channels: int = 3,
         num_classes: int = 1000,
         image_size: int = 224,
+        inceptions: int | None = None,
     ) -> None:
         super().__init__()
-        self.depth = 4 + len(TABLE_1) * (2 if reductions else 1)
+        if inceptions is not None and not 1 <= inceptions <= len(TABLE_1):
+            raise UserError(f"model.inceptions={inceptions} is out of range. Choose from 1 to {len(TABLE_1)}.")
+        self.table = dict(list(TABLE_1.items())[:inceptions])
+        self.depth = 4 + len(self.table) * (2 if reductions else 1)
         self.dropout = dropout
         if is_small(image_size):
             self._build_small(auxiliary, reductions, width, in_channels, num_classes)
@@ -105,7 +111,7 @@ class GoogLeNet(nn.Module):
     ) -> None:
         """Add all that follows the stem. Without an `auxiliary_pool` there are no auxiliary heads."""
         self.inceptions, self.auxiliary = nn.ModuleDict(), nn.ModuleDict()
-        for name, widths in TABLE_1.items():
+        for name, widths in self.table.items():
             module = Inception(channels, [scaled(each, width) for each in widths], reductions)
             self.inceptions[name] = module
             channels = module.outputs
