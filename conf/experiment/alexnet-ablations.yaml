@@ -43,12 +43,12 @@ claims:
 
 figures:
   kernels:
-    caption: After Fig. 3. The first layer's kernels in the first seed's net, with two towers (left) and with one (right).
+    caption: After Fig. 3. The first layer's kernels in the first seed's net, with two towers and with one.
     panels:
       - {kind: image, title: Two towers, metrics: [kernels], rows: [AlexNet], row_labels: [First tower, Second tower]}
       - {kind: image, title: One tower, metrics: [kernels], rows: [one tower]}
   curves:
-    caption: Training error (left) and test error (right).
+    caption: Training and test error.
     panels:
       - {kind: curves, metrics: [train/error], rows: &all [AlexNet, one tower, no LRN, no overlap]}
       - {kind: curves, metrics: [test/error], rows: *all}

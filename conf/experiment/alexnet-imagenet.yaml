@@ -44,5 +44,5 @@ figures:
     caption: After Fig. 3. The first layer's kernels, by tower.
     panels: [{kind: image, metrics: [kernels], rows: [AlexNet], row_labels: [First tower, Second tower]}]
   curves:
-    caption: Training error (dashed) and validation error (bold).
+    caption: Training and validation error during training.
     panels: [{kind: curves, metrics: [train/error, test/error], rows: [AlexNet, one tower, no LRN, no overlap, no colour noise]}]

@@ -38,7 +38,7 @@ claims:
 
 figures:
   curves:
-    caption: Training error (left) and test error (right). Training error is measured with the dropout and the crops on.
+    caption: Training and test error. Training error is measured with the dropout and the crops on.
     panels:
       - {kind: curves, metrics: [train/error], rows: &all [dropout and crops, crops only, dropout only, neither], y_max: 50}
       - {kind: curves, metrics: [test/error], rows: *all, y_max: 50}

@@ -39,5 +39,5 @@ claims:
 
 figures:
   fig1:
-    caption: After Fig. 1. Training error with ReLUs (solid) and tanh units (dashed). An epoch is 391 steps.
+    caption: After Fig. 1. Training error with ReLUs and with tanh units. An epoch is 391 steps.
     panels: [{kind: curves, metrics: [train/error], rows: [ReLU, tanh], dashed: [tanh]}]

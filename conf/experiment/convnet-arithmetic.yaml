@@ -12,16 +12,16 @@ seeds: [0]
 columns: [depth, multiply_adds, layer_sizes/linear_share]
 
 rows:
-  AlexNet:         {set: [model=alexnet, &sizes "measure=[layer_sizes]"], paper: {params: 60.0e+6}}
-  VGG-16:          {set: [model=vgg, model.configuration=D, "measure=[layer_sizes,stacks]"],
+  AlexNet:         {set: [+model=alexnet, &sizes "measure=[layer_sizes]"], paper: {params: 60.0e+6}}
+  VGG-16:          {set: [+model=vgg, model.configuration=D, "measure=[layer_sizes,stacks]"],
                     paper: {params: 138.0e+6, stacks/field_of_two: 5, stacks/field_of_three: 7, stacks/extra_for_three: 81}}
-  VGG-19:          {set: [model=vgg, model.configuration=E, *sizes], paper: {params: 144.0e+6, multiply_adds: 19.6e+9}}
-  GoogLeNet:       {set: [model=googlenet, model.auxiliary=false, &branches "measure=[layer_sizes,branch_work]"], paper: {multiply_adds: 1.5e+9}}
-  naive GoogLeNet: {set: [model=googlenet, model.auxiliary=false, model.reductions=false, *branches],
+  VGG-19:          {set: [+model=vgg, model.configuration=E, *sizes], paper: {params: 144.0e+6, multiply_adds: 19.6e+9}}
+  GoogLeNet:       {set: [+model=googlenet, model.auxiliary=false, &branches "measure=[layer_sizes,branch_work]"], paper: {multiply_adds: 1.5e+9}}
+  naive GoogLeNet: {set: [+model=googlenet, model.auxiliary=false, model.reductions=false, *branches],
                     note: Without the 1×1 reductions before the 3×3 and 5×5 layers.}
-  ResNet-101:      {set: [model=resnet, model.depth=101, *sizes], paper: {multiply_adds: 7.6e+9}}
-  ResNet-152:      {set: [model=resnet, model.depth=152, *sizes], paper: {multiply_adds: 11.3e+9}}
-  DenseNet-201:    {set: [model=densenet, model.depth=201, *sizes], paper: {params: 20.0e+6}}
+  ResNet-101:      {set: [+model=resnet, model.depth=101, *sizes], paper: {multiply_adds: 7.6e+9}}
+  ResNet-152:      {set: [+model=resnet, model.depth=152, *sizes], paper: {multiply_adds: 11.3e+9}}
+  DenseNet-201:    {set: [+model=densenet, model.depth=201, *sizes], paper: {params: 20.0e+6}}
 
 budgets:
   paper: {cost: 1 minute}
@@ -63,7 +63,7 @@ claims:
 
 figures:
   sizes:
-    caption: Each net's parameters, by kind of layer (left), and its work for one image (right).
+    caption: Each net's parameters, by kind of layer, and its work for one image.
     panels:
       - {kind: bars, stacked: true, metrics: [layer_sizes/convolutions, layer_sizes/linear], y: Parameters (millions),
          rows: &nets [AlexNet, VGG-16, VGG-19, GoogLeNet, ResNet-101, ResNet-152, DenseNet-201]}
@@ -73,8 +73,8 @@ figures:
     panels: [{kind: layers, metrics: [layer_sizes], rows: [AlexNet, VGG-16]}]
   kernels:
     caption: >-
-      Stacks of 3×3 layers beside the single layers that see as much of the image (left). The work of the Inception modules'
-      four branches, with the 1×1 reductions and without (right).
+      Stacks of 3×3 layers beside the single layers that see as much of the image. The work of the Inception modules'
+      four branches, with the 1×1 reductions and without.
     panels:
       - {kind: bars, title: VGG, metrics: [stacks/two, stacks/one_for_two, stacks/three, stacks/one_for_three], rows: [VGG-16]}
       - {kind: bars, title: GoogLeNet, metrics: [branch_work/1x1, branch_work/3x3, branch_work/5x5, branch_work/pool], rows: [GoogLeNet, naive GoogLeNet]}

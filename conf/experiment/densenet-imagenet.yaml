@@ -45,7 +45,7 @@ claims:
 
 figures:
   fig3:
-    caption: After Fig. 3. Top-1 error against parameters (left) and multiply-adds (right); hollow marks are the paper's.
+    caption: After Fig. 3. Top-1 error against parameters and multiply-adds.
     panels:
       - kind: points
         x: params

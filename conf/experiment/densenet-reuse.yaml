@@ -11,7 +11,7 @@ paper: DenseNet
 scaled_down: true
 
 set: [recipe=densenet_cifar]
-columns: [test/error, train/error, multiply_adds]
+columns: [test/error, train/error, multiply_adds, reuse/input_over_layers, reuse/late_over_early]
 
 rows:
   DenseNet-BC-28: {set: [model=densenet, model.depth=28, model.growth=11], color: blue}
@@ -50,7 +50,7 @@ claims:
 
 figures:
   efficiency:
-    caption: After Fig. 4. The nets' parameters (left), and their test error during training (right).
+    caption: After Fig. 4. The nets' parameters, and their test error during training.
     panels:
       - {kind: bars, metrics: [params], rows: &both [DenseNet-BC-28, ResNet-20]}
       - {kind: curves, metrics: [test/error], rows: *both, y_max: 50}

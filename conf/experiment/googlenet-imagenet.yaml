@@ -40,7 +40,7 @@ claims:
 
 figures:
   table3:
-    caption: Table 3 as a plot. Top-5 error against the number of crops; hollow marks are the paper's.
+    caption: Table 3 as a plot. Top-5 error against the number of crops.
     panels:
       - kind: points
         x: crops

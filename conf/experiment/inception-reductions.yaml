@@ -38,7 +38,7 @@ claims:
 
 figures:
   cost:
-    caption: The work for one image (left), and the test error during training (right).
+    caption: The work for one image, and the test error during training.
     panels:
       - {kind: bars, metrics: [multiply_adds], rows: &both [with reductions, naive]}
       - {kind: curves, metrics: [test/error], rows: *both}

@@ -51,7 +51,7 @@ claims:
 
 figures:
   years:
-    caption: The ImageNet contest's winners by year (left), and our nets on CIFAR-10 (right).
+    caption: The ImageNet contest's winners by year, and our nets on CIFAR-10.
     panels:
       - kind: series
         title: The contest

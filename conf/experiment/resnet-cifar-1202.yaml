@@ -51,6 +51,6 @@ claims:
 
 figures:
   fig6:
-    caption: After Fig. 6, right. Dashed lines are training error, bold lines test error.
+    caption: After Fig. 6, right. Training and test error during training.
     panels:
       - {kind: curves, metrics: [train/error, test/error], rows: [ResNet-110, ResNet-1202]}

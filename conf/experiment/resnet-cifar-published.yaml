@@ -14,8 +14,8 @@ seeds: [0]
 columns: [test/error, responses/median]
 
 rows:
-  ResNet-20: {set: ["weights=akamaster:resnet20"], color: goldenrod, paper: {test/error: 8.75, responses/median: ~1.55}}
-  ResNet-32: {set: ["weights=akamaster:resnet32"], color: c,         paper: {test/error: 7.51}}
+  ResNet-20: {set: ["weights=akamaster:resnet20"], color: blue,      paper: {test/error: 8.75, responses/median: ~1.55}}
+  ResNet-32: {set: ["weights=akamaster:resnet32"], color: sky,       paper: {test/error: 7.51}}
   ResNet-44: {set: ["weights=akamaster:resnet44"], color: green,     paper: {test/error: 7.17}}
   ResNet-56: {set: ["weights=akamaster:resnet56"], color: red,       paper: {test/error: 6.97, responses/median: ~1.1}}
 
@@ -45,7 +45,7 @@ claims:
 
 figures:
   table6:
-    caption: Table 6 as a plot. Test error against depth; hollow marks are the paper's.
+    caption: Table 6 as a plot. Test error against depth.
     panels: [{kind: points, x: depth, metrics: [test/error], lines: {ResNet: &all [ResNet-20, ResNet-32, ResNet-44, ResNet-56]}}]
   fig7:
     caption: After Fig. 7, bottom. The standard deviation of each 3×3 layer's output, after batch norm and before the ReLU or the sum.

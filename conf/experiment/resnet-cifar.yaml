@@ -13,13 +13,13 @@ labels: {model.depth: Layers}
 
 # A number after ~ was read off a plot.
 rows:
-  plain-20:   {set: [model.shortcut=none, model.depth=20],  color: goldenrod, paper: {test/error: ~9.7, train/error: ~1.3, responses/median: ~1.85}}
-  plain-32:   {set: [model.shortcut=none, model.depth=32],  color: c,         paper: {test/error: ~10.1, train/error: ~1.4}}
+  plain-20:   {set: [model.shortcut=none, model.depth=20],  color: blue,      paper: {test/error: ~9.7, train/error: ~1.3, responses/median: ~1.85}}
+  plain-32:   {set: [model.shortcut=none, model.depth=32],  color: sky,       paper: {test/error: ~10.1, train/error: ~1.4}}
   plain-44:   {set: [model.shortcut=none, model.depth=44],  color: green,     paper: {test/error: ~11.4, train/error: ~2.8}}
   plain-56:   {set: [model.shortcut=none, model.depth=56],  color: red,       paper: {test/error: ~13.3, train/error: ~5.8, responses/median: ~1.6}}
   plain-110:  {set: [model.shortcut=none, model.depth=110], color: black,     note: The paper says only that its error is above 60%.}
-  ResNet-20:  {set: [model.shortcut=A, model.depth=20],     color: goldenrod, paper: {test/error: 8.75, train/error: ~0.6, responses/median: ~1.55}}
-  ResNet-32:  {set: [model.shortcut=A, model.depth=32],     color: c,         paper: {test/error: 7.51}}
+  ResNet-20:  {set: [model.shortcut=A, model.depth=20],     color: blue,      paper: {test/error: 8.75, train/error: ~0.6, responses/median: ~1.55}}
+  ResNet-32:  {set: [model.shortcut=A, model.depth=32],     color: sky,       paper: {test/error: 7.51}}
   ResNet-44:  {set: [model.shortcut=A, model.depth=44],     color: green,     paper: {test/error: 7.17}}
   ResNet-56:  {set: [model.shortcut=A, model.depth=56],     color: red,       paper: {test/error: 6.97, responses/median: ~1.1}}
   ResNet-110: {set: [model.shortcut=A, model.depth=110],    color: black,     paper: {test/error: 6.61, responses/median: ~0.9},
@@ -82,23 +82,23 @@ claims:
 
 figures:
   fig6:
-    caption: After Fig. 6. Plain nets (left) and ResNets (right). Dashed lines are training error, bold lines test error.
+    caption: After Fig. 6. Training and test error of plain nets and of ResNets, by depth.
     panels:
       - {kind: curves, title: Plain nets, metrics: [train/error, test/error], rows: &plain [plain-20, plain-32, plain-44, plain-56, plain-110]}
       - {kind: curves, title: ResNets, metrics: [train/error, test/error], rows: &residual [ResNet-20, ResNet-32, ResNet-44, ResNet-56, ResNet-110]}
   fig1:
-    caption: After Fig. 1. Training error (left) and test error (right) of two plain nets.
+    caption: After Fig. 1. Training and test error of two plain nets.
     panels:
       - {kind: curves, metrics: [train/error], rows: [plain-20, plain-56]}
       - {kind: curves, metrics: [test/error], rows: [plain-20, plain-56]}
   table6:
-    caption: Table 6 as a plot. Final test error against depth; hollow marks are the paper's.
+    caption: Table 6 as a plot. Final test error against depth.
     panels:
       - {kind: points, x: model.depth, metrics: [test/error], lines: {plain: *plain, ResNet: *residual}}
   fig7:
     caption: >-
       After Fig. 7. The standard deviation of each 3×3 layer's output, after batch norm and before the ReLU or the sum,
-      in the net's order (top) and sorted (bottom). The paper's curves are read from its figure.
+      in the net's order and sorted. The paper's curves are read from its figure.
     columns: 2
     panels:
       - kind: layers

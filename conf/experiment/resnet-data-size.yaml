@@ -42,7 +42,7 @@ claims:
 
 figures:
   sizes:
-    caption: Final test error (left) and training error (right) against the size of the training set.
+    caption: Final test error and training error against the size of the training set.
     panels:
       - kind: points
         x: train_examples
@@ -52,7 +52,7 @@ figures:
           ResNet: &residual [ResNet 4%, ResNet 20%, ResNet 100%]
       - {kind: points, x: train_examples, metrics: [train/error], lines: *lines}
   curves:
-    caption: Plain nets (left) and ResNets (right). Dashed lines are training error, bold lines test error.
+    caption: Training and test error during training.
     panels:
       - {kind: curves, title: Plain nets, metrics: [train/error, test/error], rows: *plain}
       - {kind: curves, title: ResNets, metrics: [train/error, test/error], rows: *residual}

@@ -10,13 +10,13 @@ departure: >-
 paper: ResNet
 ours: true
 
-set: [recipe=published, model=cifar_resnet, data=digits, batch_size=16, data.test_size=16, "measure=[identity]"]
+set: [recipe=published, +model=cifar_resnet, data=digits, batch_size=16, data.test_size=16, "measure=[identity]"]
 columns: [identity/error, identity/learning_rate]
 
 rows:
-  2 plain layers:     {set: [model.shortcut=none, model.depth=8],  color: yellow, facts: {layers: 2}}
-  6 plain layers:     {set: [model.shortcut=none, model.depth=20], color: orange, facts: {layers: 6}}
-  18 plain layers:    {set: [model.shortcut=none, model.depth=56], color: red,    facts: {layers: 18}}
+  2 plain layers:     {set: [model.shortcut=none, model.depth=8],  color: orange, facts: {layers: 2}}
+  6 plain layers:     {set: [model.shortcut=none, model.depth=20], color: purple, facts: {layers: 6}}
+  18 plain layers:    {set: [model.shortcut=none, model.depth=56], color: black,  facts: {layers: 18}}
   2 residual layers:  {set: [model.shortcut=A, model.depth=8],     color: sky,    facts: {layers: 2}}
   6 residual layers:  {set: [model.shortcut=A, model.depth=20],    color: green,  facts: {layers: 6}}
   18 residual layers: {set: [model.shortcut=A, model.depth=56],    color: blue,   facts: {layers: 18}}
@@ -39,7 +39,7 @@ claims:
 
 figures:
   copying:
-    caption: The error of the copy during training, for the first seed (left), and at the end, against depth (right).
+    caption: The error of the copy during training, for the first seed, and at the end against depth.
     panels:
       - kind: series
         metrics: [identity/curve]

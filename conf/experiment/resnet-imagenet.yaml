@@ -57,7 +57,7 @@ claims:
 
 figures:
   fig4:
-    caption: After Fig. 4. Plain nets (left) and ResNets (right). Dashed lines are training error, bold lines validation error.
+    caption: After Fig. 4. Training and validation error during training.
     panels:
       - {kind: curves, title: Plain nets, metrics: [train/error, test/error], rows: [plain-18, plain-34]}
       - {kind: curves, title: ResNets, metrics: [train/error, test/error], rows: [ResNet-18 A, ResNet-34 A]}

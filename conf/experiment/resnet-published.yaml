@@ -47,7 +47,7 @@ claims:
 
 figures:
   depth:
-    caption: Top-1 error (left) and top-5 error (right) against depth, on the central crop.
+    caption: Top-1 error and top-5 error against depth, on the central crop.
     panels:
       - {kind: points, x: depth, metrics: [test/error], lines: {ResNet: *depths}}
       - {kind: points, x: depth, metrics: [test/top5_error], lines: {ResNet: *depths}}

@@ -54,7 +54,7 @@ claims:
 
 figures:
   curves:
-    caption: Training error (left) and test error (right) with each kind of shortcut.
+    caption: Training and test error with each kind of shortcut.
     panels:
       - {kind: curves, metrics: [train/error], rows: &all [plain-32, ResNet-32 A, ResNet-32 B, ResNet-32 C]}
       - {kind: curves, metrics: [test/error], rows: *all}

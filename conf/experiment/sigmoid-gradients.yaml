@@ -8,7 +8,7 @@ departure: The nets are not trained. Each gradient is taken at He initialisation
 paper: ResNet
 ours: true
 
-set: [recipe=published, model=textbook, data=digits, augment.pixels=standard, batch_size=128, data.test_size=16, "measure=[gradients]"]
+set: [recipe=published, +model=textbook, data=digits, augment.pixels=standard, batch_size=128, data.test_size=16, "measure=[gradients]"]
 seeds: [0, 1, 2, 3, 4]
 columns: [initial_gradients/first]
 

@@ -16,9 +16,9 @@ set: [recipe=resnet_cifar, "measure=[responses,gradients]"]  # as in resnet-cifa
 columns: [initial_gradients/first, initial_gradients/weakest, gradients/weakest, train/error]
 
 rows:
-  plain-20:  {set: [model.shortcut=none, model.depth=20], color: goldenrod, paper: {train/error: ~1.3}}
+  plain-20:  {set: [model.shortcut=none, model.depth=20], color: sky, paper: {train/error: ~1.3}}
   plain-56:  {set: [model.shortcut=none, model.depth=56], color: red, paper: {train/error: ~5.8}}
-  ResNet-56: {set: [model.shortcut=A, model.depth=56], color: blue}
+  ResNet-56: {set: [model.shortcut=A, model.depth=56], color: black}
 
 budgets:
   paper: {cost: 1 day}

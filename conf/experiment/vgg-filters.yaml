@@ -35,7 +35,7 @@ claims:
 
 figures:
   curves:
-    caption: Training error (left) and test error (right).
+    caption: Training and test error.
     panels:
       - {kind: curves, metrics: [train/error], rows: &both [two 3x3, one 5x5]}
       - {kind: curves, metrics: [test/error], rows: *both}

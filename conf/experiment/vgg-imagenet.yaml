@@ -71,5 +71,5 @@ claims:
 
 figures:
   depth:
-    caption: Table 3 as a plot. Top-1 error against depth; hollow marks are the paper's.
+    caption: Table 3 as a plot. Top-1 error against depth.
     panels: [{kind: points, x: depth, metrics: [test/error], lines: {side 256: [A, B, D, E], jitter: [D jitter, E jitter]}}]

@@ -28,7 +28,9 @@ def stand_in(name):
     torch.manual_seed(len(name))
     state = nets.new(model, shape, len(classes)).state_dict()
     views = {"crops": 1, "scales": [256]}
-    return Trained(file, state, model, torch.zeros(3, 1, 1), torch.ones(3, 1, 1), classes, shape, "imagenet", views=views)
+    return Trained(
+        file, state, model, torch.zeros(3, 1, 1), torch.ones(3, 1, 1), classes, shape, "imagenet", views=views
+    )
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -89,7 +89,7 @@ def test_a_departure_is_stated_only_while_it_is_true(words, said, unsaid):
     ("line", "offered"),
     [
         ("classics rep", ["report", "reproduce"]),
-        ("classics reproduce vgg", ["vgg-filters", "vgg-imagenet"]),
+        ("classics reproduce vgg", ["vgg-filters", "vgg-imagenet", "vgg-published"]),
         ("classics train recipe=vae", ["recipe=vae_frey", "recipe=vae_mnist"]),
         ("classics train model=vae model.l", ["model.latent="]),
         ("classics reproduce vae-bound model.hi", ["model.hidden="]),
