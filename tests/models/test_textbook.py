@@ -7,7 +7,7 @@ from classics.models.textbook import TextbookNet
 
 
 def passed_back(**switches):
-    """The gradient at a pixel, in a net whose layers each multiply by one and whose sigmoids all stand at their middle."""
+    """The gradient at a pixel, if each convolution multiplies by one and each sigmoid stands at its middle."""
     net = TextbookNet(6, in_channels=16, **switches).requires_grad_(False)
     for conv, _, activation in net.layers:
         nn.init.dirac_(conv.weight)

@@ -1,4 +1,4 @@
-"""A stack of 3×3 layers in which the cause of vanishing gradients, and each of its cures, is a switch. It is no paper's."""
+"""A net of no paper, in which the cause of vanishing gradients and each of its cures is a switch."""
 
 from typing import Literal
 
