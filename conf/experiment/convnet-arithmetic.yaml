@@ -9,7 +9,7 @@ departure: >-
 
 set: [recipe=published, data=blank]
 seeds: [0]
-columns: [depth, multiply_adds, layer_sizes/linear_share]
+columns: [params, multiply_adds, depth, layer_sizes/linear_share]
 
 rows:
   AlexNet:         {set: [+model=alexnet, &sizes "measure=[layer_sizes]"], paper: {params: 60.0e+6}}

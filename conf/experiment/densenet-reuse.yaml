@@ -11,7 +11,7 @@ paper: DenseNet
 scaled_down: true
 
 set: [recipe=densenet_cifar]
-columns: [test/error, train/error, multiply_adds, reuse/input_over_layers, reuse/late_over_early]
+columns: [test/error, train/error, params, multiply_adds, reuse/input_over_layers, reuse/late_over_early]
 
 rows:
   DenseNet-BC-28: {set: [model=densenet, model.depth=28, model.growth=11], color: blue}
