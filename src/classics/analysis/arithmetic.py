@@ -65,7 +65,8 @@ def _stack_of_three(net: nn.Module) -> list[nn.Conv2d]:
 )
 def stacks(net: nn.Module) -> Measurement:
     """Compare two and three of the net's 3×3 layers with the single layer that sees as much (VGG, section 2.3)."""
-    layers, summary = _stack_of_three(net), {}
+    layers = _stack_of_three(net)
+    summary: dict[str, float] = {}
     channels = layers[0].in_channels
     for name, stack in (("two", layers[:2]), ("three", layers)):
         side = receptive_field(stack)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from classics.data.imagenet import CLASSES
-from classics.data.images import CROP, Contents, Images
+from classics.data.images import Contents, Images
 from classics.data.split import Split
 
 
@@ -11,7 +11,7 @@ class Blank(Images):
     """Two black 224×224 colour images, and 1,000 classes."""
 
     def read(self) -> Contents:
-        images = Split(np.zeros((2, 3, CROP, CROP), np.uint8), np.arange(2))
+        images = Split(np.zeros((2, 3, 224, 224), np.uint8), np.arange(2))
         return Contents(images, images, tuple(map(str, range(CLASSES))))
 
     def idle_arguments(self) -> dict[str, str]:
