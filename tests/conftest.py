@@ -1,6 +1,6 @@
 import os
 import sys
-from contextlib import redirect_stderr
+from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,6 +62,7 @@ def isolated(request, tmp_path, monkeypatch):
     if not request.node.get_closest_marker("gpu"):
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
         monkeypatch.setattr("classics.machine.hardware.gpus", list)
+        monkeypatch.setattr("classics.machine.apple.is_there", bool)
     yield
     forget_modules_under(tmp_path)
 
@@ -127,21 +128,35 @@ class Switch:
         pass
 
 
+@contextmanager
+def _inline_runs(monkeypatch, switch):
+    def supervise(job, should_stop, environment, preloaded):
+        if not should_stop():
+            job.folder.mkdir(parents=True, exist_ok=True)
+            with (job.folder / "log.txt").open("a") as log, redirect_stderr(log):
+                worker.work(job, switch())
+
+    with monkeypatch.context() as patch:
+        patch.setattr(launch, "supervise", supervise)
+        patch.setattr("classics.sweep.fork_server.warm_up", lambda: None)
+        patch.setattr("classics.console.monitor.POLL_SECONDS", 60)  # it would print into the run's log
+        yield
+
+
 @pytest.fixture
 def inline(cli, monkeypatch):
     """The command with its runs in this process too, which saves importing torch for each."""
 
-    def supervise(job, should_stop, environment, preloaded):
-        job.folder.mkdir(parents=True, exist_ok=True)
-        with (job.folder / "log.txt").open("a") as log, redirect_stderr(log):
-            worker.work(job, call.switch())
-
     def call(*words, **expected):
-        with monkeypatch.context() as patch:
-            patch.setattr(launch, "supervise", supervise)
-            patch.setattr("classics.sweep.fork_server.warm_up", lambda: None)
-            patch.setattr("classics.console.monitor.POLL_SECONDS", 60)  # it would print into the run's log
+        with _inline_runs(monkeypatch, lambda: call.switch()):
             return cli(*words, **expected)
 
     call.switch = Switch
     return call
+
+
+@pytest.fixture
+def runs_inline(monkeypatch):
+    """Likewise for the Python functions."""
+    with _inline_runs(monkeypatch, Switch):
+        yield

@@ -44,12 +44,31 @@ def locked(path: Path) -> Iterator[None]:
     except OSError as error:
         if error.errno not in _NO_LOCKS:
             raise
-        lock = SoftFileLease(path.with_name(f"{path.name}.lease"), lease_duration=LEASE_SECONDS)
+        lock = SoftFileLease(_lease(path), lease_duration=LEASE_SECONDS)
         lock.acquire(poll_interval=LEASE_SECONDS / 40)
     try:
         yield
     finally:
         lock.release()
+
+
+def is_locked(path: Path) -> bool:
+    """Whether a process holds the lock of `locked` now."""
+    with suppress(OSError):
+        return time.time() - _lease(path).stat().st_mtime < LEASE_SECONDS
+    if not path.exists():
+        return False
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(path, blocking=False, fallback_to_soft=False):
+            return False
+    except OSError as error:  # such as a read-only folder
+        return isinstance(error, Timeout)
+
+
+def _lease(path: Path) -> Path:
+    return path.with_name(f"{path.name}.lease")
 
 
 @contextmanager

@@ -8,6 +8,11 @@ from classics.schema import BUDGETS
 
 
 def main(arguments: Namespace) -> int:
+    if arguments.what not in ("experiments", "models"):
+        from classics.cli.description import describe
+
+        describe(arguments.what, arguments.config_dir)
+        return 0
     return _models(arguments) if arguments.what == "models" else _experiments(arguments)
 
 
@@ -33,5 +38,6 @@ def _experiments(arguments: Namespace) -> int:
         for line in (experiment.title, experiment.source, " | ".join(costs)):
             print(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "))
         print()
-    print("Costs are estimates for two CPU cores with native bf16. Run one with `classics reproduce NAME`.")
+    print("Costs are estimates for two CPU cores with native bf16. `classics list NAME` describes one.")
+    print("Run one with `classics reproduce NAME`.")
     return 0

@@ -7,8 +7,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from classics import experiment as experiments
-from classics.cli.main import COMMANDS, HYDRA_COMMANDS
-from classics.config.compose import Composer
+from classics.cli.help import COMMANDS
+from classics.cli.main import HYDRA_COMMANDS
+from classics.config.compose import COMMAND_KEYS, Composer
 from classics.config.overrides import keyed
 from classics.errors import UserError
 from classics.schema import BUDGETS
@@ -53,7 +54,8 @@ def _candidates(before: list[str], typed: str) -> Iterable[str]:
         [Path(value) for flag, value in pairwise(before) if flag in ("-cd", "--config-dir")],
     )
     if len(before) == 1 and command in ("reproduce", "dashboard", "data", "list"):
-        return {"data": ["check"], "list": ["experiments", "models"]}.get(command) or experiments.available(config_dirs)
+        others = ["experiments", "models"] if command == "list" else []
+        return ["check"] if command == "data" else [*others, *experiments.available(config_dirs)]
     if command not in HYDRA_COMMANDS:
         return ()
     composer = Composer(CONFIG_OF.get(command, command), config_dirs)
@@ -65,4 +67,4 @@ def _candidates(before: list[str], typed: str) -> Iterable[str]:
     if command == "reproduce":
         experiment = experiments.load(experiments.find(before[1], config_dirs), config_dirs)
         chosen = [*experiment.set, *next(iter(experiment.rows.values())).set, *chosen]
-    return (f"{key}=" for key in composer.keys(keyed(chosen)))
+    return (f"{key}=" for key in (*composer.keys(keyed(chosen)), *COMMAND_KEYS.get(composer.name, ())))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, cast
 
@@ -21,9 +22,10 @@ from classics.config import departures, hydra_node
 from classics.config.overrides import Overrides, expand, key_of, keyed, layered, value_of
 from classics.config.schema import SPECS, Config
 from classics.config.search_path import GROUPS, SearchPath, referred_to
+from classics.config.templates import Template, Templates
 from classics.errors import UserError, unknown
 from classics.experiment import MAX_RUNS, Scale
-from classics.files import CONF, read_yaml
+from classics.files import CONF
 from classics.records import flatten
 from classics.schema import Budget, checked
 
@@ -36,6 +38,13 @@ OmegaConf.register_new_resolver("batches", lambda examples, size: math.ceil(exam
 
 READ_WHILE_COMPOSING = ("hydra", "budgets", "catalogue")
 SET_BY_PLANNER = ("origin", "fingerprint")
+COMMAND_KEYS = {"train": ("hours", "rows", "objective"), "evaluate": ("hours",)}  # which no config has
+ELSEWHERE = {
+    "experiment": "An experiment is run by its name, and not chosen by a key: classics reproduce {value}",
+    "rows": "rows= picks rows of an experiment, so it is for `classics reproduce`.",
+    "hours": "hours= is for `classics reproduce`, `train` and `evaluate`.",
+    "objective": "objective= is for `classics train -m hydra/sweeper=optuna`.",
+}
 
 
 class Composer:
@@ -51,20 +60,21 @@ class Composer:
         hydra_node.register_slurm_defaults()
         self.loader = ConfigLoaderImpl(hydras_path)
         self._has_users_files = bool(config_dirs)
-        self._runs_written_sweeps = False
+        self._runs_written_sweeps = self._searches = False
+        self._templates, self._scales = Templates(self._template), cache(self._scale_of)
         self._composed: dict[tuple[str, ...], DictConfig] = {}
 
     def raw(self, overrides: Overrides) -> DictConfig:
         """Return Hydra's own result, `hydra` node included. It is cached: do not change it."""
         words = tuple(overrides.values())
         if words not in self._composed:
-            hydra_node.refuse_others(overrides)
+            hydra_node.refuse_others(overrides, self._searches)
             try:
                 composed = self.loader.load_configuration(self.name, list(words), RunMode.RUN)
             except (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError, RecursionError) as error:
                 raise self._explain(error, overrides) from error
             if words and self._has_users_files:
-                hydra_node.refuse_changes(composed, self.raw({}))
+                hydra_node.refuse_changes(composed, self.raw({}), self._searches)
             self._composed[words] = composed
         return self._composed[words]
 
@@ -87,25 +97,44 @@ class Composer:
             raise UserError("Several values for one key, here or in a config, make a sweep. Add -m to run it.")
         return found
 
+    def with_optuna(self, overrides: Overrides) -> DictConfig | None:
+        """Return Hydra's result if it has the Optuna sweeper, whose settings are accepted from then on."""
+        if not (self._has_users_files or "hydra/sweeper" in overrides):
+            return None
+        self._searches = True
+        choices = {key: word for key, word in overrides.items() if key in GROUPS or key.startswith("hydra")}
+        composed = self.raw(self._with_recipe(choices))
+        if composed.hydra.sweeper._target_.endswith(".OptunaSweeper"):
+            self._runs_written_sweeps = True
+            return composed
+        self._searches, self._composed = False, {}
+        return None
+
     def config(self, overrides: Overrides) -> Config:
         """Return the config of one run. The budget's schedule lies under all other overrides."""
         overrides = self._with_recipe(overrides)
         for key in overrides:
+            if key == "experiment":  # Hydra would find the folder of that name
+                raise UserError(ELSEWHERE[key].format(value=value_of(overrides[key])))
             if key.partition(".")[0] in (*SET_BY_PLANNER, "budgets", "catalogue") and key != "budgets":
                 raise UserError(f"{key} cannot be set on the command line.")
         scale = self._scale(overrides)
-        raw = self.raw(layered(keyed(scale.set), overrides))
-        if not self._runs_written_sweeps and (written := hydra_node.swept_in_config(raw)):
-            raise UserError(f"A config sweeps {written[0]} under hydra.sweeper.params, which only `train -m` can run.")
-        content = self.resolved(raw)
-        if "recipe" in raw.hydra.runtime.choices:
-            content["recipe"] = raw.hydra.runtime.choices.recipe
+        content = self._templates.content(layered(keyed(scale.set), overrides))
         by_epochs = content.get("epochs") is not None and ("epochs" in overrides or content.get("steps") is None)
         content.pop("steps" if by_epochs else "epochs", None)
         content["departures"] = departures.that_hold(content, scale, overrides)
         config = checked(Config, content)
         config.given = {*overrides, *self.keys_in_users_files(overrides)}
         return config
+
+    def _template(self, overrides: Overrides) -> Template:
+        raw = self.raw(overrides)
+        if not self._runs_written_sweeps and (written := hydra_node.swept_in_config(raw)):
+            raise UserError(f"A config sweeps {written[0]} under hydra.sweeper.params, which only `train -m` can run.")
+        content = self.resolved(raw)
+        if "recipe" in raw.hydra.runtime.choices:
+            content["recipe"] = raw.hydra.runtime.choices.recipe
+        return Template.of(raw, content)
 
     def resolved(self, raw: DictConfig) -> dict[str, Any]:
         """Return plain values, without the keys that exist only so that others can be derived from them."""
@@ -137,7 +166,7 @@ class Composer:
         """Yield the keys that the user's own recipe sets, if she has chosen one."""
         path = self.search_path.file("recipe", value_of(overrides.get("recipe", "")))
         if path and not path.is_relative_to(CONF):
-            yield from flatten(read_yaml(path))
+            yield from flatten(self.search_path.read(path))
 
     def keys(self, overrides: Overrides) -> list[str]:
         """Return what can be overridden, given the choices of groups in `overrides`."""
@@ -169,7 +198,10 @@ class Composer:
     def _scale(self, overrides: Overrides) -> Scale:
         if "budget" not in overrides or value_of(overrides["budget"]) == "paper":
             return Scale()
-        raw = self.raw({key: overrides[key] for key in ("recipe", "budget") if key in overrides})
+        return self._scales(*(overrides[key] for key in ("recipe", "budget") if key in overrides))
+
+    def _scale_of(self, *words: str) -> Scale:
+        raw = self.raw(keyed(words))
         budget: Budget = checked(cast(Any, Budget), raw.budget, "budget")
         if budget not in raw.get("budgets", {}):
             raise UserError(f"The recipe has no schedule under budgets.{budget}. Add one, or use budget=paper.")
@@ -180,9 +212,12 @@ class Composer:
         if missing := re.search(r"Could not find '(.+)/([^/']+)'", text):
             return unknown(missing[1], missing[2], self.loader.get_group_options(missing[1]))
         if (wrong := re.search(r"Could not override '([^']+)'", text)) and (key := wrong[1]) in overrides:
+            if key in ELSEWHERE:
+                return UserError(ELSEWHERE[key].format(value=value_of(overrides[key])))
             known = self.keys({other: word for other, word in overrides.items() if other != key})
             choices = [each for each in known if each != key and each.startswith("hydra") == key.startswith("hydra")]
             is_argument = "." in key and key.partition(".")[0] in SPECS
             hint = f" To add a new argument, write +{overrides[key]}." if is_argument else ""
-            return UserError(f"{unknown('key', key, choices)}{hint}")
+            own = COMMAND_KEYS.get(self.name, ())
+            return UserError(f"{unknown('key', key, [*choices, *own])}{hint}")
         return UserError(f"{text.partition(' Config search path')[0]} {error.__cause__ or ''}".strip())

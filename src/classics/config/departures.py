@@ -1,5 +1,6 @@
 """A recipe's departures from its paper, less those that overrides have made untrue."""
 
+from functools import cache
 from typing import Any
 
 import yaml
@@ -22,7 +23,7 @@ def that_hold(content: dict[str, Any], budget: Scale, given: Overrides) -> dict[
     values = flatten(content)
 
     def holds(word: str) -> bool:
-        return values.get(key_of(word)) == yaml.safe_load(value_of(word))
+        return values.get(key_of(word)) == _value(word)
 
     found = {"budget": _of_budget(content.get("budget"), budget, given)} if budget.departure else {}
     for name, stated in checked(dict[str, Any], content.get("departures", {}), "departures").items():
@@ -31,6 +32,11 @@ def that_hold(content: dict[str, Any], budget: Scale, given: Overrides) -> dict[
         elif all(map(holds, (departure := checked(Conditional, stated, f"departures.{name}")).when)):
             found[name] = departure.text
     return found
+
+
+@cache
+def _value(word: str) -> object:
+    return yaml.safe_load(value_of(word))
 
 
 def _of_budget(name: object, budget: Scale, given: Overrides) -> str:

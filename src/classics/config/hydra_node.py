@@ -1,4 +1,4 @@
-"""The part of Hydra's own settings that we honour: launchers, and sweeps written in a config. The rest is refused."""
+"""The part of Hydra's own settings that we honour: launchers, sweeps in a config, and Optuna. The rest is refused."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -13,26 +13,30 @@ from classics.records import flatten
 
 HONOURED = ("hydra/launcher", "hydra.launcher.", "hydra.sweeper.params", "hydra.mode")
 SET_BY_HYDRA = ("hydra.overrides.", "hydra.runtime.", "hydra.job.override_dirname")
+OF_SWEEPER = ("hydra/sweeper", "hydra.sweeper.")
+SWEEPERS = "List the values to sweep, as in seed=0,1,2, or search with `train -m hydra/sweeper=optuna`."
 HINTS = {
     "hydra.run.dir": "Say where runs go with out=FOLDER.",
     "hydra.sweep.": "Say where runs go with out=FOLDER.",
     "hydra.searchpath": "Add a folder of configs with --config-dir.",
-    "hydra/sweeper": "List the values to sweep, as in seed=0,1,2.",
-    "hydra.sweeper.": "List the values to sweep, as in seed=0,1,2.",
+    "hydra/sweeper": SWEEPERS,
+    "hydra.sweeper.": SWEEPERS,
 }
 
 
-def refuse_others(keys: Iterable[str]) -> None:
+def refuse_others(keys: Iterable[str], searches: bool) -> None:
+    honoured = HONOURED + OF_SWEEPER if searches else HONOURED
     for key in keys:
-        if (key.startswith(("hydra.", "hydra/", "hydra@")) and not key.startswith(HONOURED)) or key == "hydra":
+        if (key.startswith(("hydra.", "hydra/", "hydra@")) and not key.startswith(honoured)) or key == "hydra":
             hint = next((hint for start, hint in HINTS.items() if key.startswith(start)), "")
             raise UserError(f"{key} is not supported. {hint}".strip())
 
 
-def refuse_changes(composed: DictConfig, usual: DictConfig) -> None:
+def refuse_changes(composed: DictConfig, usual: DictConfig, searches: bool) -> None:
     """Refuse what a config file has set under `hydra` and we would ignore."""
     now, before = (flatten({"hydra": OmegaConf.to_container(each.hydra)}) for each in (composed, usual))
-    refuse_others(key for key in now if now[key] != before.get(key) and not key.startswith(SET_BY_HYDRA))
+    changed = (key for key in now if now[key] != before.get(key) and not key.startswith(SET_BY_HYDRA))
+    refuse_others(changed, searches)
 
 
 def swept_in_config(composed: DictConfig) -> list[str]:

@@ -7,7 +7,7 @@ from itertools import accumulate, islice
 
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Glob, Quote, QuotedString
+from hydra.core.override_parser.types import Glob, Override, Quote, QuotedString
 from hydra.errors import HydraException
 
 from classics.errors import UserError
@@ -18,6 +18,7 @@ OPEN_KEYS = ("trainer.", "callbacks.", "logger._target_", "augment.transform.", 
 QUOTES = "'\""
 PATH_KEYS = ("out", "weights", "data.root", "images", "image", "bits", "eval.photo")
 LENGTHS = {"steps", "epochs"}
+_PARSER = OverridesParser.create()
 
 Overrides = dict[str, str]  # by key, so that a later source replaces an earlier one
 
@@ -57,23 +58,31 @@ def expand(words: Sequence[str]) -> list[Overrides]:
     """Return every combination, in the order of Hydra's basic sweeper."""
     if keyed(word for word in words if value_of(word) != "null").keys() >= LENGTHS:
         raise UserError("steps= and epochs= both give the length of the run. Give one of them.")
-    parser = OverridesParser.create()
-    parsed = []
-    for word in words:
-        if _nesting(word) > MAX_NESTING:
-            raise UserError(f"The override of {key_of(word)[:80]} is nested deeper than the limit of {MAX_NESTING}.")
-        try:
-            parsed.append(parser.parse_override(_with_quoted_path(_adding_if_open(word))))
-        except HydraException as error:
-            reason = str(error).splitlines()[0]
-            raise UserError(f"'{word}' is not an override of the form key=value ({reason}).") from error
-    sweeps = [override for override in parsed if override.is_sweep_override()]
+    overrides = parsed(words)
+    sweeps = [override for override in overrides if override.is_sweep_override()]
     if not all(override.is_discrete_sweep() and not isinstance(override.value(), Glob) for override in sweeps):
-        raise UserError("A sweep must list its values, as in seed=0,1,2 or seed=range(3).")
+        raise UserError(
+            "A sweep must list its values, as in seed=0,1,2 or seed=range(3). "
+            "An interval is for `train -m hydra/sweeper=optuna`."
+        )
     sizes = (sum(1 for _ in islice(override.sweep_iterator(), MAX_RUNS + 1)) for override in sweeps)
     if not 0 < math.prod(sizes) <= MAX_RUNS:
         raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
-    return [keyed(combination) for combination in BasicSweeper.split_arguments(parsed, None)[0]]
+    return [keyed(combination) for combination in BasicSweeper.split_arguments(overrides, None)[0]]
+
+
+def parsed(words: Sequence[str]) -> list[Override]:
+    return [_parsed(word) for word in words]
+
+
+def _parsed(word: str) -> Override:
+    if _nesting(word) > MAX_NESTING:
+        raise UserError(f"The override of {key_of(word)[:80]} is nested deeper than the limit of {MAX_NESTING}.")
+    try:
+        return _PARSER.parse_override(_with_quoted_path(_adding_if_open(word)))
+    except HydraException as error:
+        reason = str(error).splitlines()[0]
+        raise UserError(f"'{word}' is not an override of the form key=value ({reason}).") from error
 
 
 def _nesting(word: str) -> int:

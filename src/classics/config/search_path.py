@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,8 @@ GROUPS = sorted({path.name for path in CONF.iterdir() if path.is_dir()} - {"expe
 class SearchPath:
     def __init__(self, config_dirs: Sequence[Path]) -> None:
         self.folders = [CONF, *config_dirs]
+        self.read = cache(read_yaml)
+        self._options: dict[str, list[str]] = {}
         for folder in config_dirs:
             for path in (path for group in GROUPS for path in sorted((folder / group).glob("*.yaml"))):
                 content, shipped = read_yaml(path), CONF / path.relative_to(folder)  # Hydra would read it unguarded
@@ -25,16 +27,19 @@ class SearchPath:
                     )
 
     def options(self, group: str) -> list[str]:
-        return sorted({path.stem for folder in self.folders for path in (folder / group).glob("*.yaml")})
+        if group not in self._options:
+            paths = (path for folder in self.folders for path in (folder / group).glob("*.yaml"))
+            self._options[group] = sorted({path.stem for path in paths})
+        return self._options[group]
 
     def file(self, group: str, name: str) -> Path | None:
         paths = (folder / group / f"{name}.yaml" for folder in self.folders)
-        return next((path for path in paths if name in self.options(group) and path.exists()), None)
+        return next(filter(Path.exists, paths), None) if name in self.options(group) else None
 
     def catalogue(self, model: str) -> dict[str, Any]:
         """Return what a model's file says about it: the recipes that suit it, and the nets to list."""
         path = self.file("model", model)
-        return read_yaml(path).get("catalogue", {}) if path else {}
+        return self.read(path).get("catalogue", {}) if path else {}
 
     @cached_property
     def variables(self) -> set[str]:

@@ -39,7 +39,7 @@ def meaning_of_modules(names: Iterable[str]) -> str:
 def loaded_user_modules() -> dict[str, str]:
     """Hash what each of the user's loaded modules does, however it was imported and wherever it lies."""
     paths = {name: _file_of(name) for name in list(sys.modules) if name != "__main__"}
-    return {name: _meaning(path.read_bytes()) for name, path in paths.items() if path and _is_users(path)}
+    return {name: _meaning(path.read_bytes()) for name, path in paths.items() if path and is_users(path)}
 
 
 def has_changed(module: str, stored: str) -> bool:
@@ -76,9 +76,9 @@ def _file_of(module: str) -> Path | None:
     return Path(file) if isinstance(file, str) and file.endswith(".py") else None
 
 
-def _is_users(path: Path) -> bool:
+def is_users(path: Path) -> bool:
     is_library = str(path).replace("\\", "/").startswith(tuple(each.replace("\\", "/") for each in _INSTALLED))
-    return not is_library and path.is_file() and not path.resolve().is_relative_to(PACKAGE)
+    return not is_library and path.exists() and not path.resolve().is_relative_to(PACKAGE)
 
 
 def _with_imports(module: str) -> dict[Path, bytes]:
@@ -86,7 +86,7 @@ def _with_imports(module: str) -> dict[Path, bytes]:
     if not (path := _file_of(module)):
         return {}
     path, files = path.resolve(), dict[Path, bytes]()
-    if not (_is_users(path) or path.is_relative_to(PACKAGE)):
+    if not (is_users(path) or path.is_relative_to(PACKAGE)):
         return {path: path.read_bytes()}
     _collect(path, path.parents[module.count(".") + (path.stem == "__init__")], files)
     return files

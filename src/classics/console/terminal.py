@@ -1,19 +1,27 @@
 """Printing. Users' text is never read as markup, and only the leading rank speaks."""
 
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 
 from classics.machine import cluster
 
-OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
-ERR = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True)
+IN_NOTEBOOK = Console().is_jupyter
+# A notebook gets plain lines. Its kernel asks for colours, but it is no terminal to draw on.
+_SETTINGS: dict[str, Any] = {"force_jupyter": False, "force_terminal": False if IN_NOTEBOOK else None}
+OUT = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, **_SETTINGS)
+ERR = Console(markup=False, highlight=False, emoji=False, soft_wrap=True, stderr=True, **_SETTINGS)
 
 
 def say(text: str, style: str | None = None, error: bool = False) -> None:
     if cluster.is_leader():
         # On a terminal everything goes through the console that draws the bars, to stay above them.
         (ERR if error and not (OUT.is_terminal and ERR.is_terminal) else OUT).print(text.rstrip(), style=style)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def duration(seconds: float) -> str:

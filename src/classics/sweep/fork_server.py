@@ -98,9 +98,10 @@ def warm_up() -> None:
 
 
 @atexit.register
-def _close_idle() -> None:
-    for server in (*_idle[False], *_idle[True]):
-        server.close(within=0)
+def close_idle(keep: int = 0) -> None:
+    for servers in _idle.values():
+        while len(servers) > keep:
+            servers.pop().close(within=0)
 
 
 def serve() -> None:

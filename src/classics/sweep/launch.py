@@ -8,14 +8,17 @@ import os
 import signal
 import socket
 import threading
+import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from queue import SimpleQueue
+from threading import Timer
 
 from hydra._internal.callbacks import Callbacks
 from hydra.core.hydra_config import HydraConfig
@@ -29,7 +32,7 @@ from classics.config.overrides import Overrides, keyed, quoted
 from classics.errors import UserError, one_line
 from classics.files import locked
 from classics.machine import cluster, hardware, processes, threads
-from classics.sweep import idle_keys
+from classics.sweep import idle_keys, status
 from classics.sweep.placement import choose_device, gpus_for, runs_at_once
 from classics.sweep.supervisor import supervise
 from classics.sweep.worker import record_failure, work
@@ -41,32 +44,45 @@ LAUNCHERS = {"BasicLauncher": "basic", "SlurmLauncher": "submitit_slurm", "Local
 
 
 class Sweep:
-    def __init__(self, jobs: Sequence[Job], composer: Composer, overrides: Overrides) -> None:
-        """`overrides` are those of any one job; they choose and set up the launcher."""
-        self.jobs, self.composer = jobs, composer
+    def __init__(
+        self,
+        jobs: Sequence[Job],
+        composer: Composer,
+        overrides: Overrides,
+        deadline: float | None = None,
+        owns_process: bool = False,
+    ) -> None:
+        """`overrides` are those of any one job; they choose and set up the launcher.
+
+        The runs are stopped at `deadline`, by time.monotonic. With `owns_process`, a second signal ends this process.
+        """
+        self.jobs, self.composer, self.deadline, self.owns_process = jobs, composer, deadline, owns_process
         self.hydra = _launcher_config(jobs, composer, overrides)
         self.launcher = _launcher_name(self.hydra)
         self.debugs = any(job.config.debug for job in jobs)
         if self.debugs and self.launcher != "basic":
             raise UserError(f"debug=true runs in this process, so it cannot use the launcher {self.launcher}.")
+        if self.debugs and deadline:
+            raise UserError("debug=true runs in this process, which hours= cannot stop.")
         idle_keys.refuse([job.config for job in jobs])
         self.due = [job for job in jobs if job.due]
+        self._device_type = cache(hardware.device_type)
         self.signal: int | None = None
         self._stopping = threading.Event()
         if self.launcher == "basic":
             choose_device(jobs)
         self.at_once = self._at_once()
         if self.launcher != "submitit_slurm":
-            for job in jobs:
-                machine = job.config.machine
-                cluster.check(machine)
-                hardware.check(machine)
-                # From the whole sweep, not what is left of it: rounding depends on the thread count.
-                machine.threads = machine.threads or threads.per_rank(machine.devices, self.at_once)
+            self._prepare_machines()
+
+    @property
+    def stopped(self) -> bool:
+        """Whether a signal has come, or the deadline."""
+        return self._stopping.is_set()
 
     def seconds(self, job: Job) -> float:
         machine = job.config.machine
-        cores = (machine.threads or 1) if hardware.accelerator(machine) == "cpu" else 1
+        cores = (machine.threads or 1) if self._device_type(machine.accelerator, machine.world) == "cpu" else 1
         return job.seconds / (cores * machine.world) ** 0.85
 
     @property
@@ -80,13 +96,24 @@ class Sweep:
         if self.debugs:
             self._run_in_this_process(on_end)
             return
-        with self._stopping_on_signals():
+        with self._stopping_on_signals(), self._stopping_at_deadline(), self._listed_as_queued():
             for stage in sorted({job.stage for job in self.due}):
                 jobs = [job for job in self.due if job.stage == stage]
                 if self.launcher == "basic":
                     self._run_here(jobs, on_end)
-                elif not self.signal:
+                elif not self.stopped:
                     self._run_with_plugin(jobs, on_end)
+
+    def _prepare_machines(self) -> None:
+        """Check each distinct machine setting, and give it its share of the cores."""
+        shares: dict[str, int] = {}
+        for machine in (job.config.machine for job in self.jobs):
+            if (key := machine.model_dump_json()) not in shares:
+                cluster.check(machine)
+                hardware.check(machine)
+                # From the whole sweep, not what is left of it: rounding depends on the thread count.
+                shares[key] = machine.threads or threads.per_rank(machine.devices, self.at_once)
+            machine.threads = shares[key]
 
     def _at_once(self) -> int:
         if self.debugs or not all(cluster.starts_all_ranks(job.config.machine) for job in self.jobs):
@@ -96,7 +123,7 @@ class Sweep:
     def _run_in_this_process(self, on_end: Callable[[Job, Exception | None], None]) -> None:
         for job in sorted(self.due, key=lambda job: job.stage):
             job.folder.mkdir(parents=True, exist_ok=True)
-            with locked(job.folder / ".lock"):
+            with locked(job.folder / status.LOCK):
                 work(job, NoStop())
             on_end(job, None)
 
@@ -148,7 +175,7 @@ class Sweep:
         threading.Thread(target=relay, daemon=True).start()
 
         def ended(index: int, error: Exception | None) -> None:
-            if error and not self.signal:
+            if error and not self.stopped:
                 _record_loss(jobs[index], error)
             on_end(jobs[index], error)
 
@@ -165,14 +192,36 @@ class Sweep:
                 ended(index, error)
 
     @contextmanager
+    def _listed_as_queued(self) -> Iterator[None]:
+        folders = [job.folder for job in self.due] if cluster.is_leader() else []
+        status.note_queue(folders, command := self.jobs[0].config.origin.command)
+        try:
+            yield
+        finally:
+            status.note_queue(folders, command)
+
+    @contextmanager
+    def _stopping_at_deadline(self) -> Iterator[None]:
+        timer = Timer(left := (self.deadline or 0) - time.monotonic(), self._stopping.set)
+        if self.deadline and left <= 0:
+            self._stopping.set()
+        elif self.deadline:
+            timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+
+    @contextmanager
     def _stopping_on_signals(self) -> Iterator[None]:
         def stop(number: int, _frame: object) -> None:
-            if self.signal:  # asked twice: the runs still notice that we are gone
+            if self.signal and self.owns_process:  # asked twice: the runs still notice that we are gone
                 os._exit(128 + number)
             self.signal = number
             self._stopping.set()
 
-        previous = {number: signal.signal(number, stop) for number in processes.USER_SIGNALS}
+        numbers = processes.USER_SIGNALS if threading.current_thread() is threading.main_thread() else ()
+        previous = {number: signal.signal(number, stop) for number in numbers}
         try:
             yield
         finally:

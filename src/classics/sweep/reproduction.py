@@ -1,28 +1,25 @@
 """Plans the runs that an experiment needs at a budget, given the user's overrides."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import product
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from classics import records
 from classics.config.compose import Composer
-from classics.config.overrides import LENGTHS, QUOTES, Overrides, expand, keyed, layered, value_of
+from classics.config.overrides import Overrides, expand
 from classics.config.schema import Config
-from classics.errors import UserError, unknown
-from classics.experiment import ADDED_FIGURE, MAX_RUNS, Experiment, Extension, Row, Scale, Source
+from classics.errors import UserError
+from classics.experiment import ADDED_FIGURE, MAX_RUNS, Experiment, Extension, Source
 from classics.report import manifest, recipe
 from classics.report.manifest import Addition, Manifest, Planned
 from classics.schema import Budget
 from classics.sweep import order
 from classics.sweep.plan import Planner
+from classics.sweep.rows import Rows, Run, axes_of
 from classics.training.job import Job, distinct
-from classics.weights import defaults
 
 
 @dataclass(frozen=True)
@@ -42,44 +39,11 @@ class Reproduction:
         return self.own.keeping(additions | earlier.additions, self.folder)
 
 
-@dataclass(frozen=True)
-class _Run:
-    name: str  # of its row
-    label: str  # the name, and the values of any swept keys
-    config: Config
-    given: Overrides  # all that it was composed from
-    alone: Overrides  # the part of those that the experiment's file and the budget give
-    needs: list["_Run"] = field(default_factory=list, repr=False, compare=False)
-
-
-def named_rows(value: str | None, experiment: Experiment) -> list[str]:
-    """Return the rows that the value of `rows=` names: one, or a list in which a name with a comma has quotes."""
-    if value is None or value in experiment.rows:
-        return [value] if value else []
-    try:
-        names = yaml.load(value if value.startswith("[") else f"[{value}]", yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        names = None
-    if not names or not isinstance(names, list):
-        raise UserError(f"rows= takes a list of names, as in 'rows=[{next(iter(experiment.rows))}]'.")
-    for name in map(str, names):
-        if name not in experiment.rows:
-            raise unknown("row", name, experiment.rows)
-    return list(dict.fromkeys(names))
-
-
 def configs(
     experiment: Experiment, budget: Budget, sweep: Sequence[Overrides], composer: Composer, only: Sequence[str] = ()
 ) -> list[Config]:
     """Compose the config of every run. Nothing that the file names is imported, opened or downloaded."""
-
-    def compose(given: Overrides, _own: Overrides) -> Config:
-        seed = value_of(given["seed"])
-        if not seed.isdigit() or any("${" in word for word in given.values()):
-            return composer.config(given)
-        return composer.config(given | {"seed": "seed=0"}).model_copy(update={"seed": int(seed)})  # composing is slow
-
-    rows = _Rows(experiment, budget, compose, only)
+    rows = Rows(experiment, budget, lambda given, _own: composer.config(given), only)
     rows.wanted(sweep)
     return [run.config for run in rows.made.values()]
 
@@ -94,14 +58,14 @@ def plan(
 ) -> Reproduction:
     """Plan the jobs and the manifest. `stock` composes the configs that come with classics, and none of the user's."""
     experiment = source.experiment
-    rows = _Rows(experiment, budget, planner.config, only)
+    rows = Rows(experiment, budget, planner.config, only)
     wanted = rows.wanted(sweep)
     folder = Path(wanted[0].config.out).expanduser() / experiment.name
     jobs: dict[tuple[str, int], Job] = {}
     table: dict[str, Planned] = {}
     added: set[str] = set()
 
-    def enter(run: _Run) -> Planned:
+    def enter(run: Run) -> Planned:
         """Complete the run's config, and return its row of the manifest."""
         if run.needs:
             # Run folders are named after this digest, so it is taken of the settings as they are spelled.
@@ -167,7 +131,7 @@ def plan(
     return Reproduction(folder, distinct(ordered), own_manifest)
 
 
-def _planned(run: _Run, setting: str, inherited: dict[str, Any], composer: Composer, reference: Composer) -> Planned:
+def _planned(run: Run, setting: str, inherited: dict[str, Any], composer: Composer, reference: Composer) -> Planned:
     """Describe a row for the manifest, with the setting that the experiment's file alone gives it.
 
     The planner fills keys in after composing, such as steps from epochs and the model from weights. So this takes the
@@ -202,7 +166,7 @@ def _recipe(config: Config) -> dict[str, Any]:
     return recipe.of(records.setting(config.model_dump()))
 
 
-def _changes(run: _Run, planned: Planned) -> dict[str, Any]:
+def _changes(run: Run, planned: Planned) -> dict[str, Any]:
     return planned.changes | recipe.changes(planned.recipe or {}, _recipe(run.config))
 
 
@@ -233,171 +197,6 @@ def _split_off(early: Manifest, base: Experiment, folder: Path) -> dict[str, Add
         rows={label: row for label, row in early.rows.items() if label in extension.rows},
         command=early.command,
         budget=early.budget,
-        overrides=_common_words(expand([word for word in words if "=" in word]), _axes(base)),
+        overrides=_common_words(expand([word for word in words if "=" in word]), axes_of(base)),
     )
     return {_file_key(Path(file), folder): addition}
-
-
-class _Rows:
-    """Composes an experiment's runs.
-
-    A user's override of an axis (a key in which the rows differ) picks rows. Any other applies to all.
-    `only` names rows in place of those that the budget lists.
-    """
-
-    def __init__(
-        self,
-        experiment: Experiment,
-        budget: Budget,
-        compose: Callable[[Overrides, Overrides], Config],
-        only: Sequence[str] = (),
-    ) -> None:
-        self.experiment, self.budget, self.compose = experiment, budget, compose
-        self.scale = experiment.budgets.get(budget, Scale())
-        self.names = only or self.scale.rows or list(experiment.rows)
-        self.common = layered(_single(experiment.set), _single(self.scale.set), keyed([f"budget={budget}"]))
-        self.sets = {label: _single(row.set) for label, row in experiment.rows.items()}
-        self.axes = _axes(experiment)
-        self.made: dict[tuple[str, str], _Run] = {}  # by label and seed, each after those whose weights it takes
-
-    def wanted(self, sweep: Sequence[Overrides]) -> list[_Run]:
-        """Compose the runs of the rows that `sweep` selects. First refuse it, if it is too large or has no effect."""
-        asked: list[tuple[str, str, Overrides, Overrides]] = []
-        for name, suffix, row, own in self._selected(sweep):
-            seeds = [f"seed={seed}" for seed in self.experiment.seeds_of(name, self.budget)]
-            asked += [(name, suffix, row, own | {"seed": word}) for word in ([own["seed"]] if "seed" in own else seeds)]
-            if len(asked) > MAX_RUNS:
-                raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
-        by_suffix: dict[str, list[tuple[str, int]]] = {}
-        for name, suffix, _, own in asked:
-            seed = value_of(own["seed"])
-            by_suffix.setdefault(suffix, []).append((name, int(seed) if seed.isdecimal() else 0))
-        total = 0
-        for runs in by_suffix.values():
-            if (total := total + len(self.experiment.with_sources(runs))) > MAX_RUNS:
-                raise UserError(f"A sweep must have between 1 and {MAX_RUNS:,} runs.")
-        return [self.run(*each) for each in asked]
-
-    def swept(self, sweep: Sequence[Overrides]) -> list[str]:
-        """Return the keys, other than axes and the seed, that take several values."""
-        keys = [key for key in sweep[0] if key not in self.axes and key != "seed"]
-        return [key for key in keys if any(own[key] != sweep[0][key] for own in sweep)]
-
-    def _selected(self, sweep: Sequence[Overrides]) -> Iterator[tuple[str, str, Overrides, Overrides]]:
-        """Yield each row's name, what its label adds to that, its overrides, and the user's other overrides."""
-        swept = self.swept(sweep)
-        for own in sweep:
-            picked = dict(self._picked(own))
-            others = {key: word for key, word in own.items() if key not in self.axes}
-            self._check_effect(own, picked)
-            suffix = f", {_describe({key: own[key] for key in swept})}" if swept else ""
-            yield from ((name, suffix, row, others) for name, row in picked.items())
-
-    def _picked(self, own: Overrides) -> Iterator[tuple[str, Overrides]]:
-        """Yield the name and the overrides of each row, with its axes set as the user asks."""
-        moved = {
-            name: {key: own.get(key, word) if key in self.axes else word for key, word in row.items()}
-            for name, row in self.sets.items()
-        }
-        stays: dict[str, bool] = {}  # a row that takes other rows' weights comes along with them
-        for name, row in self.experiment.rows.items():
-            stays[name] = all(map(stays.get, row.weights)) if row.weights else moved[name] == self.sets[name]
-        for name in self.names:
-            if stays[name]:
-                yield name, self.sets[name]
-            elif not self.experiment.rows[name].weights:
-                same = (label for label, known in self.sets.items() if known == moved[name])
-                yield next(same, _describe(moved[name])), moved[name]
-
-    def _check_effect(self, own: Overrides, picked: dict[str, Overrides]) -> None:
-        """Refuse an override that a selected row would overrule, or that reaches no row."""
-        if not picked:
-            words = " ".join(word for key, word in own.items() if key in self.axes)
-            raise UserError(f"{words} reaches no row of {self.experiment.name} at budget={self.budget}.")
-        rows = dict(picked)
-        for name in reversed(self.experiment.rows):  # with the rows that they take weights from
-            if name in rows:
-                rows = {source: self.sets[source] for source in self.experiment.rows[name].weights} | rows
-        trained = {name: row for name, row in rows.items() if not self._row(name).weights}
-        for key, word in own.items():
-            reached = False
-            for name, row in trained.items():
-                theirs = [row[each] for each in (LENGTHS if key in LENGTHS else [key]) if each in row]
-                if key in self.axes or not theirs:
-                    reached |= key in row or key not in self.axes
-                elif key in row and _value(row[key]) == _value(word):
-                    reached = True
-                elif theirs != ["steps=0"]:  # a row that does not train stays so
-                    raise UserError(
-                        f"{word} would not reach the row '{name}', which sets {theirs[0]} itself. "
-                        f"Drop {key}=, or add a row of your own in a file with `extends`."
-                    )
-            if not reached and not any(self._passes_on(key, row) for name, row in rows.items() if name not in trained):
-                raise UserError(f"{word} reaches no row of {self.experiment.name} at budget={self.budget}.")
-
-    def _passes_on(self, key: str, row: Overrides) -> bool:
-        """Return whether a user's override applies to a row that takes other rows' weights."""
-        overruled = row.keys() & (LENGTHS if key in LENGTHS else {key})
-        return not (overruled or key in self.axes or key.startswith(("model", "weights")))
-
-    def _row(self, name: str) -> Row:
-        return self.experiment.rows.get(name, Row(set=[]))
-
-    def run(self, name: str, suffix: str, row: Overrides, own: Overrides) -> _Run:
-        """Compose one run, and those whose weights it takes. Each is composed once."""
-        key, known = (name + suffix, own["seed"]), self._row(name)
-        if key not in self.made:
-            passed_on = {key: word for key, word in own.items() if not known.weights or self._passes_on(key, row)}
-            run = self._composed(name, name + suffix, row, passed_on)
-            for earlier, seed in product(known.weights, known.earlier_seeds(run.config.seed)):
-                run.needs.append(self.run(earlier, suffix, self.sets[earlier], own | {"seed": f"seed={seed}"}))
-            if run.needs:
-                defaults.inherit(run.config, row, run.needs[0].config)
-                run.config.origin.changes = run.needs[0].config.origin.changes | run.config.origin.changes
-            self.made[key] = run
-        return self.made[key]
-
-    def _composed(self, name: str, label: str, row: Overrides, own: Overrides) -> _Run:
-        def merged(typed: Overrides) -> Overrides:
-            common = self.common
-            if self._row(name).weights or "model" in row or "model" in typed:  # another model has other keys
-                common = {key: word for key, word in common.items() if not key.startswith("model.")}
-            return layered(common, typed, row)
-
-        given = merged(own)
-        config = self.compose(given, {key: word for key, word in own.items() if key in given and key not in row})
-        if self._row(name).baseline:  # a user's own row
-            config.typed |= row.keys()
-        known = self._row(label)
-        paper = {metric: known.published(metric) for metric in known.paper}
-        config.origin = config.origin.model_copy(
-            update={"experiment": self.experiment.name, "row": label, "paper": paper}
-        )
-        notes = {"experiment": self.experiment.departure, "budget": config.departures.get("budget")}
-        notes["experiment_budget"] = self.scale.departure
-        config.departures = {key: text for key, text in notes.items() if text} | config.departures
-        return _Run(name, label, config, given, merged({}))
-
-
-def _axes(experiment: Experiment) -> set[str]:
-    """Return the keys that every row sets, of the rows that neither vary a baseline nor take weights."""
-    original = [set(keyed(row.set)) for row in experiment.rows.values() if not (row.baseline or row.weights)]
-    return set.intersection(*original) if original else set()
-
-
-def _single(words: Sequence[str]) -> Overrides:
-    first, *others = expand(list(keyed(words).values()))
-    if others:
-        raise UserError(f"`set` takes one value per key, and {list(words)} sweeps several. Give each a row.")
-    return first
-
-
-def _value(word: str) -> object:
-    """Return an override's value in a form in which 1e-2 and 0.01 are equal."""
-    with suppress(ValueError):
-        return float(value_of(word))
-    return value_of(word).strip(QUOTES).replace(" ", "")
-
-
-def _describe(overrides: Overrides) -> str:
-    return records.describe({key: value_of(word) for key, word in overrides.items()})

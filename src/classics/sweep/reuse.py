@@ -72,9 +72,11 @@ class Family:
     def is_new_version(self) -> bool:
         return bool(self.stored) and not self._of(self.version)
 
-    def folder_of(self, seed: int) -> Path | None:
-        folders = [folder for folder, each in self._of(self.version).items() if each.seed == seed]
-        return max(folders, key=lambda folder: (folder / records.RESULT).exists(), default=None)
+    def folders(self) -> dict[int, Path]:
+        """Return the runs of today's version, by seed. Of two copies the first counts, or the first that finished."""
+        runs = self._of(self.version)
+        ranked = sorted(runs, key=lambda folder: not (folder / records.RESULT).exists())
+        return {runs[folder].seed: folder for folder in reversed(ranked)}
 
     def vouch_for(self, folder: Path) -> None:
         """Note in a run that today's code repeats it, so that the next command need not probe again."""

@@ -19,6 +19,7 @@ from classics.files import locked, write_json, write_text
 from classics.machine import cluster, environment
 from classics.machine.imports import load_libraries
 from classics.sweep import fork_server
+from classics.sweep.status import LOCK
 from classics.training.job import ENVIRONMENT_KEY, Diverged, Job
 from classics.training.stopping import STOPPED, Stop, Stopped
 
@@ -83,7 +84,7 @@ def main() -> None:
     job = Job.model_validate_json(os.environ[ENVIRONMENT_KEY])
     load_libraries("classics.training.run")
     sys.stdin, sys.breakpointhook = Path(os.devnull).open(), _no_debugger  # noqa: SIM115
-    with locked(job.folder / ".lock") if cluster.is_leader() else nullcontext():
+    with locked(job.folder / LOCK) if cluster.is_leader() else nullcontext():
         code = work(job, stop)
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.Error):

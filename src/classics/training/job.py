@@ -35,9 +35,10 @@ class Job(Schema):
     outdated_result: int | None = None  # the modification time of a result.json that must be made again
     only_measures: bool = False  # the rest of that result stands
 
-    def show(self, step: int, note: str, tested: tuple[int, int] | None = None) -> None:
+    def show(self, step: int, note: str, tested: tuple[int, int] | None = None, **more: object) -> None:
         """Tell the progress bar, which may be drawn on another machine. `tested` is images so far, and in all."""
-        write_json(self.folder / records.PROGRESS, {"step": step, "note": note, "tested": tested}, durable=False)
+        progress = {"step": step, "steps": self.config.steps, "note": note, "tested": tested}
+        write_json(self.folder / records.PROGRESS, progress | more, durable=False)
 
     @property
     def finished(self) -> bool:

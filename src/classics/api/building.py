@@ -1,4 +1,4 @@
-"""What `import classics` offers."""
+"""`classics.build`"""
 
 from collections.abc import Sequence
 from pathlib import Path

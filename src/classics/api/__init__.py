@@ -1,0 +1,1 @@
+"""What `import classics` offers. The commands run on the same code."""
