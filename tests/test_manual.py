@@ -27,6 +27,12 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
+def test_the_python_page_runs(runs_inline, monkeypatch, capsys):
+    monkeypatch.setattr("torch.onnx.export", lambda *_: None)  # slow, and tests/api/test_load.py compares its result
+    exec("\n".join(blocks(ROOT / "docs/python.md", "python")), names := {})
+    assert list(names["report"].runs.status) == ["finished"] * 2 and capsys.readouterr().out[-2].isdigit()
+
+
 def composes(words):
     """Without data, and without a run of one's own."""
     needs_a_run = words[0] == "evaluate" and any(word.startswith("weights=runs") for word in words)

@@ -65,7 +65,7 @@ class Report:
 
     def save(self, folder: str | Path) -> Path:
         """Write the report's files as `classics report` does, and return the path of its page."""
-        render.write(self._content, folder := Path(folder).expanduser())
+        render.write(self._content, folder := Path(folder).expanduser(), pdf=True)
         return folder / "report.html"
 
     def _labelled(self) -> list[tuple[str, Record]]:
