@@ -131,6 +131,7 @@ def _paired_over_images(inequality: Inequality, claim: Claim, rows: Rows) -> Out
     nets, images = sum(map(len, wrong.values())), len(next(iter(wrong.values()))[0])
     these = "this one net" if nets == 1 else f"these {nets} nets"
     over = f"{'paired ' * (len(rows) > 1)}over {images:,} test images"
+    over += " with each row's least favourable net" * (nets > len(rows))
     on = f"for {these}, {over}, and says nothing of other seeds"
     return _tested("images", p_above_zero(1), p_above_zero(-1), on, f"Too close to tell for {these}, {over}")
 

@@ -1,5 +1,6 @@
 """Says under what conditions a report's numbers were made: its scope, its departures, and the machines."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -64,7 +65,7 @@ def _span(counts: Sequence[int]) -> str:
 
 
 def _data_names(runs: Sequence[Record]) -> list[str]:
-    return distinct(run.data_name for run in runs)
+    return distinct(re.sub(r"^CIFAR(?=\d+$)", "CIFAR-", run.data_name) for run in runs)
 
 
 def _data(runs: Sequence[Record], field: str, split: str) -> str:
@@ -98,14 +99,18 @@ def circumstances(report: Report) -> dict[str, list[str]]:
     versions = (", ".join(f"{name} {number}" for name, number in r.get("versions", {}).items()) for r in results)
     found = {
         "Data": _data_names(report.runs),
-        "Steps": distinct(result.get("steps") for result in results),
-        "Test images": distinct(result.get("examples_evaluated") for result in results),
+        "Steps": distinct(_count(result.get("steps")) for result in results),
+        "Test images": distinct(_count(result.get("examples_evaluated")) for result in results),
         "Hardware": distinct(_machine(result) for result in results if "hardware" in result),
         "Software": distinct(versions),
         "Commit": distinct(result.get("commit") for result in results),
     }
     unused = ("Data", "Test images") if _only_counts(report) else ()
     return {name: values for name, values in found.items() if values and name not in unused}
+
+
+def _count(count: int | None) -> str:
+    return f"{count:,}" if count else ""
 
 
 def _machine(result: dict[str, Any]) -> str:

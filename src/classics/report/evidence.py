@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from classics.experiment.claim import Claim
 from classics.inequality import Inequality, Sum
 from classics.report.group import Group
-from classics.report.wording import Names, count_of, number, plain
+from classics.report.wording import Names, count_of, number, plain, rounded
 
 AS_RATIO = 2  # from this factor on, a gap is told as "3.1 times as high"
 
@@ -115,7 +115,7 @@ def _more(sign: float) -> str:
 
 
 def _times(ratio: float) -> str:
-    return f"{plain(float(f'{ratio:.3g}'))} times"
+    return f"{rounded(ratio)} times"
 
 
 def _in_words(side: Sum) -> str:

@@ -4,27 +4,27 @@ import io
 import math
 import statistics
 import textwrap
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure as Canvas
-from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullLocator
 from PIL import Image
 
 from classics.experiment.figure import Figure, Panel
 from classics.records import Record
 from classics.report.group import Group
+from classics.report.legends import LETTERS_PER_INCH, add_legends, name_curves
 from classics.report.panels import KINDS
-from classics.report.panels.plot import COMPACT, MAX_LEGEND, Plot
-from classics.report.wording import Names, headline, is_error, shortened
+from classics.report.panels.plot import COMPACT, Plot
+from classics.report.wording import Names, headline, is_error
 
 DPI = 130
 WIDTH, NARROW = 10.4, 5.8  # inches, of several columns and of one
 LEGEND_LINE = 0.21  # inches
-LETTERS_PER_INCH = 13
 STYLE: Any = {
     "text.parse_math": False,  # a $ in a user's label is a dollar
     "axes.spines.top": False,
@@ -74,11 +74,13 @@ def drawing(figure: Figure, groups: Mapping[str, Group], names: Names, with_pdf:
         error_limit = _error_limit(plots)
         for plot in plots:
             _finish(plot, width, error_limit)
-        height = max(_height(plot, width) for plot in plots) + LEGEND_LINE * _add_legends(plots, width)
+        _share_scales(plots)
+        height = max(_height(plot, width) for plot in plots) + LEGEND_LINE * add_legends(plots, width)
         canvas.set_size_inches(width * columns, height * len(cells))
         png, pdf = io.BytesIO(), io.BytesIO()
         canvas.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
         if with_pdf:
+            canvas.set_layout_engine("none")  # the layout is done, and takes most of the time
             canvas.savefig(pdf, format="pdf", dpi=2 * DPI, metadata={"CreationDate": None})
     if all(len(image.get_shape()) == 2 for plot in plots for image in plot.ax.images):  # a palette: a third of the size
         picture, png = Image.open(png).convert("RGB").quantize(method=Image.Quantize.MAXCOVERAGE), io.BytesIO()
@@ -146,41 +148,23 @@ def _finish(plot: Plot, width: float, error_limit: float | None) -> None:
     if panel.y_min is not None and low < panel.y_min < high:
         ax.set_ylim(panel.y_min, high + 0.05 * abs(high - panel.y_min))
     if panel.y_max is not None and low < panel.y_max < high:
-        ax.set_ylim(top=panel.y_max)
+        bottom = ax.get_ylim()[0] if panel.log else max(ax.get_ylim()[0], low - 0.05 * (panel.y_max - low))
+        ax.set_ylim(0 if error_limit and panel.y_min is None else bottom, panel.y_max)
     if panel.kind == "curves":
-        plot.legend = {_with_place(plot, label): line for label, line in plot.legend.items()}
+        name_curves(plot, width)
 
 
-def _with_place(plot: Plot, label: str) -> str:
-    """Name a row for the legend, and say so if its curve ends outside the panel."""
-    low, high = plot.ax.get_ylim()
-    end = plot.groups[label].mean(plot.panel.metrics[-1])
-    if end is None or low <= end <= high:
-        return label
-    return f"{label} (ends {'above' if end > high else 'below'}, at {end:,.0f})"
-
-
-def _add_legends(plots: Sequence[Plot], width: float) -> int:
-    """Put each legend under its panel, where it hides nothing. All get as many lines, which keeps the axes level."""
-    layouts = []
+def _share_scales(plots: Sequence[Plot]) -> None:
+    """Give one scale to panels that show the same measurement by layer, so that their heights compare."""
+    alike = defaultdict(list)
     for plot in plots:
-        colors = dict(zip(shortened(list(plot.legend)), plot.legend.values(), strict=True))
-        blocks = [block for block in (colors if len(colors) <= MAX_LEGEND else {}, plot.styles) if block]
-        longest = max((len(line) for block in blocks for name in block for line in name.splitlines()), default=0)
-        columns = min(max(1, int(width / (0.6 + longest / LETTERS_PER_INCH))), max(map(len, blocks), default=1))
-        entries = [entry for block in blocks for entry in [*block.items(), *[None] * (-len(block) % columns)]]
-        layouts.append((entries, columns))
-    lines = max(len(entries) // columns for entries, columns in layouts)
-    blank = ("", Line2D([], [], linestyle=""))
-    for plot, (entries, columns) in zip(plots, layouts, strict=True):
-        if lines:
-            entries += [None] * (lines * columns - len(entries))
-            by_column = [entry or blank for column in range(columns) for entry in entries[column::columns]]
-            labels, handles = zip(*by_column, strict=True)
-            plot.ax.figure.legend(
-                handles, [f" {each}" for each in labels], loc="outside lower center", ncols=columns, handletextpad=0.3
-            )
-    return lines
+        panel = plot.panel
+        if panel.kind == "layers" and plot.ax.has_data():
+            alike[panel.metrics[0], panel.log, panel.y_min, panel.y_max].append(plot.ax)
+    for axes in alike.values():
+        limits = [limit for ax in axes for limit in ax.get_ylim()]
+        for ax in axes:
+            ax.set_ylim(min(limits), max(limits))
 
 
 def figures_of_run(run: Record) -> dict[str, Image.Image]:

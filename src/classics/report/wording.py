@@ -152,6 +152,11 @@ def plain(value: float) -> str:
     return f"{value + 0:,g}"
 
 
+def rounded(value: float) -> str:
+    """Write a number with at most three significant digits."""
+    return plain(float(f"{value:.3g}"))
+
+
 def headline(metrics: Collection[str]) -> list[str]:
     """Return the test metric that sums up a run, between its twins on the validation and training sets, if any."""
     first = next((name for name in HEADLINES if f"test/{name}" in metrics), None)

@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, StrMethodFormatter
 
 from classics.records import Record
 from classics.report.group import Group
-from classics.report.panels.plot import COMPACT, HOLLOW, Plot, nth_color
+from classics.report.panels.plot import COMPACT, HOLLOW, PAPER, Plot, nth_color
 from classics.report.wording import split_metric
 
 Curve = Mapping[float, float]
@@ -38,6 +38,7 @@ class _Lines:
         self.bands.append(np.column_stack([[*x, *reversed(x)], [*y.min(0), *y.max(0)[::-1]]]))
         if len(x) == 1:
             self.plot.ax.plot(x, y.mean(0), ".", color=color)
+        self.plot.ends.setdefault(label, (x[-1], float(y.mean(0)[-1])))
         own_dashes: Any = "--" if label in self.plot.panel.dashed else "-"
         self.plot.legend[label] = Line2D([], [], color=color, linestyle=own_dashes, linewidth=BOLD)
         return True
@@ -116,8 +117,9 @@ def _mark_published(plot: Plot, group: Group, metric: str, end: float) -> None:
             continue
         if x <= end:
             style: Any = HOLLOW | {"linestyle": "", "markersize": 6.5, "markeredgewidth": 1.5}
+            x *= 1.025 if name == metric and not plot.panel.log_x else 1  # beside the curve's end, not on it
             plot.ax.plot(x, group.row.published(name) or 0, color=plot.colors[group.label], zorder=4, **style)
-            plot.explain("The paper's", **style)
+            plot.explain(PAPER, **style)
 
 
 def layers(plot: Plot) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, NullLocator, StrMethodFormatter
 
-from classics.report.panels.plot import HOLLOW, MAX_LEGEND, Plot, nth_color
+from classics.report.panels.plot import HOLLOW, MAX_LEGEND, PAPER, Plot, nth_color
 from classics.report.wording import COUNTS, is_number, number, shared_start, shortened
 
 MOST_LINES = 2 * MAX_LEGEND
@@ -31,7 +31,7 @@ def points(plot: Plot) -> None:
             (at, y) for at, each in zip(x, members, strict=True) if (y := each.row.published(metric)) is not None
         ]:
             ax.plot(*zip(*published, strict=True), linestyle=":", color=color, **HOLLOW)
-            plot.explain("The paper's", linestyle=":", **HOLLOW)
+            plot.explain(PAPER, linestyle=":", **HOLLOW)
         places.update(x)
     if places:
         plot.draw_reference(list(panel.lines))
@@ -81,7 +81,7 @@ def bars(plot: Plot) -> None:
             paper = plot.groups[label].row.published(metric)
             if paper is not None:
                 ax.plot(paper, place, color="black", linestyle="", **HOLLOW)
-                plot.explain("The paper's", linestyle="", **HOLLOW)
+                plot.explain(PAPER, linestyle="", **HOLLOW)
             _write_value(plot, number(float(mean), metric), max(*seeds, paper or 0, 0), place)
         if panel.stacked:
             _write_value(plot, number(start, panel.metrics[0]), max(start, 0), line)

@@ -35,6 +35,7 @@ ALIASES = {"goldenrod": "orange", "c": "sky", "cyan": "sky", "gray": "grey", "r"
 ALIASES |= {f"C{index}": name for index, name in enumerate(COLORS)}
 NEUTRAL = "#444444"  # of a legend's entries that stand for a line style
 HOLLOW: dict[str, Any] = {"marker": "o", "markerfacecolor": "white"}  # the paper's numbers, in every panel
+PAPER = "In the paper"
 MAX_LEGEND = 12
 COMPACT = FuncFormatter(lambda value, _: f"{value:g}" if value < 1e4 else f"{value:.0e}".replace("e+0", "e"))
 
@@ -53,6 +54,7 @@ class Plot:
     names: Names
     legend: dict[str, Line2D] = field(default_factory=dict)  # what each colour stands for
     styles: dict[str, Line2D] = field(default_factory=dict)  # and each kind of line or mark
+    ends: dict[str, tuple[float, float]] = field(default_factory=dict)  # the last point of each row's first line
 
     @cached_property
     def colors(self) -> dict[str, str]:
@@ -85,6 +87,6 @@ class Plot:
             color = self.legend[name].get_color() if name in self.legend else next(others)
             (line,) = self.ax.plot(x, y, color=color, markeredgewidth=0.8, **style)
             if name in self.legend:
-                self.explain("The paper's", **style)
+                self.explain(PAPER, **style)
             else:
                 self.styles[name] = line
