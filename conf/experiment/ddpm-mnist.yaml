@@ -30,7 +30,7 @@ claims:
 
 figures:
   samples:
-    caption: Samples from the averaged weights (left), and some runs' guesses of their result from the first step to the last.
+    caption: Samples from the averaged weights, and some runs' guesses of their result from the first step to the last.
     panels:
       - {kind: image, metrics: [generated], rows: [DDPM], title: Samples}
       - {kind: image, metrics: [coarse_to_fine], rows: [DDPM], x: Steps that remain (t), y: Sampling run,

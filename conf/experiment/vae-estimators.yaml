@@ -59,7 +59,7 @@ claims:
 
 figures:
   variance:
-    caption: Left, the variance of each estimator on the net that estimator B trained. Right, training with each; a line under -400 is cut off.
+    caption: The variance of each estimator on the net that estimator B trained, and training with each. A line under -400 is cut off.
     panels:
       - {kind: bars, log: true, rows: [estimator B], y: Variance of the encoder's gradient,
          metrics: [gradient_variance/B, gradient_variance/A, gradient_variance/score_baseline, gradient_variance/score]}

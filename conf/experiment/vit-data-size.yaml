@@ -56,7 +56,7 @@ claims:
 
 figures:
   fig4:
-    caption: After Fig. 4. Test error (left) and training error (right) against the size of the training set.
+    caption: After Fig. 4. Test error and training error against the size of the training set.
     panels:
       - kind: points
         x: train_examples

@@ -44,7 +44,7 @@ figures:
     panels: [{kind: series, rows: [ViT], metrics: [attention_distance/heads, attention_distance/mean], x: Layer, y: Attention distance (pixels)}]
   fig7:
     caption: >-
-      After Fig. 7. The patch filters' first 28 principal components (left). Each tile on the right is one position's cosine
+      After Fig. 7. The patch filters' first 28 principal components, and the position embeddings. Each tile is one position's cosine
       similarity to all positions, from −1 (purple) to 1 (yellow).
     panels:
       - {kind: image, metrics: [patch_filters], rows: [ViT], title: Patch filters}

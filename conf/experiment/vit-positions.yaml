@@ -38,7 +38,7 @@ claims:
 figures:
   curves:
     caption: >-
-      Left, test error during training. Right, what the 1-D positions have learned: each tile is one patch's cosine similarity to all
+      Test error during training, and what the 1-D positions have learned. Each tile is one patch's cosine similarity to all
       patches, from −1 (purple) to 1 (yellow).
     panels:
       - {kind: curves, metrics: [test/error], rows: [none, 1-D, 2-D, sin-cos]}

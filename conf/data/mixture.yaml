@@ -1,0 +1,6 @@
+_target_: classics.data.mixture.Mixture
+root: null
+mirrors: null
+train_size: null
+val_size: null
+test_size: null
