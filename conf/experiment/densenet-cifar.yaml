@@ -1,4 +1,5 @@
 title: Does connecting every layer to every other pay on CIFAR-10?
+paper: DenseNet
 source: Huang, Liu, van der Maaten and Weinberger, "Densely Connected Convolutional Networks" (arXiv 1608.06993), Table 2 and Figs. 4 and 5
 about: >-
   In a DenseNet each layer reads all earlier outputs of its block and adds k channels. L is the depth. "BC" nets narrow
@@ -22,8 +23,8 @@ rows:
 
 budgets:
   paper: {cost: 8 months}
-  short: {cost: 1 hour, rows: &small [L40 k12, BC L100 k12]}
-  demo:  {cost: 3 minutes, rows: *small}
+  short: {cost: 1 hour, rows: [L40 k12, BC L100 k12]}
+  demo:  {instead: densenet-reuse}
   smoke: {seeds: [0], rows: [L40 k12, L40 k12 bare]}
 
 claims:
@@ -36,7 +37,7 @@ claims:
     metric: test/error
     matches: [L40 k12, L100 k12, L100 k24, BC L100 k12, BC L250 k24, BC L190 k40]
     tolerance: 0.5
-  - text: They do so without it too.
+  - text: Without augmentation, the nets reach the errors that the paper prints.
     source: Table 2
     metric: test/error
     matches: [L40 k12 bare, L100 k12 bare, L100 k24 bare, BC L100 k12 bare, BC L250 k24 bare]

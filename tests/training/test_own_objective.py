@@ -6,12 +6,14 @@ import pytest
 import torch
 import torch.nn.functional as F
 from lightning import Trainer
+from support import assert_same_run, only_run, result, stop_after
 from torch import nn
 
 import classics
 from classics.errors import UserError
 from classics.models.from_timm import Timm
 from classics.models.registry import is_ours
+from classics.records import Record
 from classics.tasks.classifier import Classifier
 from classics.training.trainer import QUIET
 
@@ -112,3 +114,39 @@ def test_a_part_of_the_wrong_shape_gets_one_line(inline, words, hint):
     Path("mine.py").write_text(MINE)
     said = inline("train", "budget=smoke", "model.depth=8", *words.split(), code=2).err
     assert hint in said and said.count("\n") == 1 and not Path("runs").exists()
+
+
+NOISY = """
+import torch
+from sklearn.datasets import load_digits
+
+
+class Digits(torch.utils.data.Dataset):
+    def __init__(self, train):
+        digits, self.noise = load_digits(), 0.1 * train
+        self.x, self.y = (torch.tensor(each[:80] if train else each[80:100]) for each in (digits.images, digits.target))
+
+    def __len__(self):
+        return len(self.y)
+
+    def __getitem__(self, index):
+        return self.x[index] / 8 - 1 + self.noise * torch.randn(8, 8), self.y[index]
+"""
+
+
+def test_datasets_with_their_own_noise_are_validated_measured_and_resumed_exactly(inline):
+    Path("noisy.py").write_text(NOISY)
+    data = ["data=custom", "data._target_=noisy.Digits", "data.val_size=10"]
+    command = ["train", "budget=smoke", "model.depth=8", "steps=4", "eval.every=2", *data]
+    assert "used as they are" in " ".join(inline(*command, "out=straight").out.split())
+    usual = stop_after(inline, 3)
+    inline(*command, code=1)
+    inline.switch = usual
+    inline(*command)
+    assert_same_run(only_run(), only_run("straight"))
+    record = Record.read(only_run())
+    assert list(record.curve("val/error")) == list(record.curve("test/error")) == [2, 4]
+
+    inline("evaluate", f"weights={only_run()}", *data, "measure=[confusion]", "out=tested")
+    assert result(only_run("tested"))["metrics"]["test/loss"] == pytest.approx(record.result["metrics"]["test/loss"])
+    assert "augment.pad has no effect" in inline(*command, "augment.pad=2", code=2).err

@@ -7,7 +7,7 @@ as uint8, photos as thumbnails. One that crops has them decoded as they are need
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
@@ -49,6 +49,7 @@ class Contents:
     trained_on_test: int = 0  # test images that the weights were trained on, and that the user asked to test
     val: Examples | None = None  # the set's own validation split, which `val_size` replaces
     marks: np.ndarray | None = None  # a number for each training image, the same for copies
+    held_out: dict[int, HeldOut] = field(default_factory=dict, init=False)  # validation splits, by size
 
 
 class ImageSet(LightningDataModule):
@@ -188,26 +189,36 @@ class ImageSet(LightningDataModule):
     def sizes(self) -> tuple[int, int]:
         """How many training and test examples are used."""
         tests = len(self.whole.test)
-        available = len(self.whole.train) if self.val_size is None else len(self._validation_split.train)
         return (
-            subset_size("data.train_size", self.train_size, available),
+            subset_size("data.train_size", self.train_size, self._split_sizes[0]),
             tests and subset_size("data.test_size", self.test_size and min(self.test_size, tests), tests),
         )
 
     @property
     def validation_size(self) -> int:
-        return len(self.whole.val or ()) if self.val_size is None else len(self._validation_split.val)
+        return self._split_sizes[1]
 
-    @cached_property
+    @property
+    def _split_sizes(self) -> tuple[int, int]:
+        """How many images there are to train on and to validate on."""
+        if self.val_size is None:
+            return len(self.whole.train), len(self.whole.val or ())
+        train, val = self._validation_split
+        if not len(train):
+            raise UserError(f"data.val_size={self.val_size} leaves no image to train on.")
+        return len(train), len(val)
+
+    @property
     def _validation_split(self) -> HeldOut:
-        train = self.whole.train
+        """The planner gives all runs of a sweep one `whole`, so that keeps the split."""
+        whole, train = self.whole, self.whole.train
         if not len(train):
             raise UserError("data.val_size is taken from the training images, and there are none.")
-        marks = train.marks if isinstance(train, Photos) and train.hashes is not None else self.whole.marks
-        found = hold_out(train.labels, subset_size("data.val_size", self.val_size, len(train)), marks)
-        if not len(found.train):
-            raise UserError(f"data.val_size={self.val_size} leaves no image to train on.")
-        return found
+        size = subset_size("data.val_size", self.val_size, len(train))
+        if size not in whole.held_out:
+            marks = train.marks if isinstance(train, Photos) and train.hashes is not None else whole.marks
+            whole.held_out[size] = hold_out(train.labels, size, marks)
+        return whole.held_out[size]
 
     @cached_property
     def train(self) -> Examples:
