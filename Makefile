@@ -7,10 +7,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 endif
 
-.PHONY: help install demo test bench gpu-check
+.PHONY: help install demo tour test bench gpu-check
 
 help:
 	@echo "make demo                    the depth sweep on bundled digits, in minutes"
+	@echo "make tour                    one small experiment for each of the eight papers"
 	@echo "make reproduce-resnet-cifar  or reproduce-NAME for any experiment"
 	@echo "make test                    lint, types and tests"
 	@echo "make bench                   every command's speed, beside the usual scripts'"
@@ -27,6 +28,9 @@ install: .venv/.installed
 
 demo: install
 	@$(BIN)/classics reproduce resnet-cifar budget=demo out=runs/demo $(ARGS)
+
+tour: install
+	@$(BIN)/classics tour $(ARGS)
 
 reproduce-%: install
 	@$(BIN)/classics reproduce $* $(ARGS)

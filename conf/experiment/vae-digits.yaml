@@ -42,7 +42,7 @@ figures:
   manifold:
     caption: After Figs. 4 and 2. What a VAE with two latents draws for an even grid of codes, and the bound on test images during training.
     panels:
-      - {kind: image, title: Codes, decoded, metrics: [manifold], rows: ["VAE, 2 latents"], x: First latent, y: Second latent}
+      - {kind: image, title: Decoded codes, metrics: [manifold], rows: ["VAE, 2 latents"], x: First latent, y: Second latent}
       - {kind: curves, title: Three ways to train, x: examples, log_x: true, metrics: [test/bound], rows: [VAE, wake-sleep, score function]}
   terms:
     caption: The bound's two terms during training. Nats that are spent on the code buy a better reconstruction.

@@ -18,7 +18,8 @@ rows:
   narrow: {set: [model.hidden=1, model.latent=1]}
   wide: {set: [model.hidden=2, model.latent=1]}
 claims:
-  - {text: The wide net is larger., answer: "It has {wide} weights.", metric: params, counted: true, holds: [wide > narrow]}
+  - {text: The wide net is larger., answer: "It has {wide} weights.",
+     metric: params, counted: true, holds: [wide > narrow]}
   - {text: The narrow net is larger., metric: params, counted: true, holds: [narrow > wide]}
   - {text: The wide net ends higher., metric: test/bound, holds: [wide > narrow], least_budget: paper}
 figures:

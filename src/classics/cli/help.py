@@ -19,6 +19,11 @@ COMMANDS = {
         "show the experiments and what they cost, one of them in full, or the models",
         ["list", "list resnet-cifar", "list models"],
     ),
+    "tour": Command(
+        "tour",
+        "run one small experiment for each of the eight papers, and tell their story on one page",
+        ["tour", "tour out=talk hours=0.1", "tour --dry-run"],
+    ),
     "reproduce": Command(
         "reproduce",
         "run an experiment's sweep, then write its report",
@@ -151,7 +156,7 @@ def overview() -> str:
             "Rerun the experiments of landmark vision papers and see, claim by claim, whether they hold.\n",
             "commands:",
             *(f"  {name:<10} {command.summary}" for name, command in COMMANDS.items()),
-            "\nStart with `classics reproduce resnet-cifar budget=demo`. Each command has its own --help.",
+            "\nStart with `classics tour`, or `classics reproduce resnet-cifar budget=demo`. Each command has its own --help.",
             "`classics --version` gives the version.",
             'For completion: eval "$(classics --shell-completion install=bash)"',
         ]
@@ -169,7 +174,7 @@ def epilog(command: str) -> str:
         sections.append(
             "keys, with their defaults (write a nested one as model._target_=):\n" + textwrap.indent(keys, "  ")
         )
-    if command in (*OF_ONE_COMMAND, "evaluate"):
+    if command in (*OF_ONE_COMMAND, "evaluate", "tour"):
         sections.append(_table("keys for where and how it runs:", OF_SWEEPS))
     if command in OF_ONE_COMMAND:
         names = {f"{group}=": sorted(path.stem for path in (CONF / group).glob("*.yaml")) for group in CHOICES}

@@ -59,7 +59,7 @@ def _parser(command: str) -> _Parser:
         add("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
         add("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config and stop")
         add("--resolve", action="store_true", help="accepted with --cfg, whose job config is resolved")
-    if command in SWEEP_COMMANDS:
+    if command in (*SWEEP_COMMANDS, "tour"):
         add("--dry-run", action="store_true", help="list the due runs, their cost and any downloads, and stop")
     if command == "dashboard":
         add("--dry-run", action="store_true", help="list the panels and contact no server")
