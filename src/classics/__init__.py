@@ -1,5 +1,6 @@
 """Rerun the experiments of landmark vision papers and judge their claims."""
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -26,6 +27,9 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     """Load torch, and all else, only when it is first needed."""
     if name in _MODULES:
+        warnings.filterwarnings(
+            "ignore", "IProgress not found"
+        )  # Lightning's own bars, which these functions never show
         return getattr(import_module(f"classics.{_MODULES[name]}"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("classics")

@@ -61,7 +61,8 @@ def test_train_reports_its_own_runs_alone_and_leaves_the_random_state(monkeypatc
     assert torch.equal(state, torch.get_rng_state())
 
 
-def test_mistakes_and_failures_raise():
+def test_mistakes_and_failures_raise(monkeypatch):
+    monkeypatch.setattr("__main__.Net", torch.nn.Flatten, raising=False)
     with pytest.raises(classics.UserError, match="Did you mean 'resnet-cifar'"):
         classics.reproduce("resnet-cifra")
     with pytest.raises(classics.UserError, match="%%writefile"):

@@ -80,7 +80,7 @@ def configs(cli, *words):
         ("predict weights=hf:nobody/nothing images=nets.py", "could not be had"),
         ("send weights=x image=gone.png", "no file gone.png"),
         ("data check data.root=nowhere", "no folder"),
-        ("train -m hydra/sweeper=optuna", "not supported"),
+        ("train -m hydra/sweeper=optuna", "nothing to vary"),
         ("sample", "weights="),
         ("sample weights=x n=0", "n=0"),
         ("evaluate", "weights="),

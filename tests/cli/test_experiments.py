@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import yaml
 from support import ROOT, only_run, result, small_imagenet
+from wandb_keys import never_logged
 
 from classics import experiment as experiments
 from classics.config.compose import Composer
@@ -51,6 +52,8 @@ def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, na
     figures = {key for key, each in experiment.figures.items() if any(ran & {*panel.drawn} for panel in each.panels)}
     assert {path.stem for path in Path("runs", name).glob("*.png")} == figures
     assert json.loads(Path("runs", name, "sweep.json").read_text())["rows"].keys() >= ran
+    if ran == experiment.rows.keys():
+        assert not never_logged(experiment, Path("runs", name))
 
 
 def test_the_imagenet_sample_serves_for_a_smoke_run_and_is_marked_as_incomplete(inline, real_data):

@@ -55,10 +55,10 @@ def test_predict_names_classes_keeps_text_inert_and_goes_on_past_a_damaged_file(
 
 def test_predict_agrees_with_evaluate_although_it_folds_batch_norm(inline, run):
     inline("evaluate", f"weights={run}", f"data.root={photos('one', red=1)}", "data.holdout=1", "out=tested")
-    out = inline("predict", f"weights={run}", "images=one", "format=csv", "machine.precision=fp32").out
+    out = inline("predict", f"weights={run}", "images=one", "format=csv", "machine.precision=fp32", "eval.crops=10").out
     chance = next(float(row["probability"]) for row in csv.DictReader(out.splitlines()) if row["class"] == "red")
     assert chance == pytest.approx(
-        torch.tensor(-result(only_run("tested"))["metrics"]["test/loss"]).exp().item(), abs=1e-4
+        torch.tensor(-result(only_run("tested"))["metrics"]["test/loss"]).exp().item(), abs=1e-5
     )
 
 

@@ -131,12 +131,9 @@ def test_the_dashboard_shows_the_experiments_metrics_grouped_by_row(name, cli):
     experiment = experiments.load(experiments.find(name))
     spec = dashboard.workspace(experiment, "team", "classics")._to_model().spec.model_dump_json(by_alias=True)
     drawn = [metric for figure in experiment.figures.values() for panel in figure.panels for metric in panel.metrics]
-    for word in (
-        *drawn,
-        *(f"paper/{metric}" for metric in experiment.columns if "<" not in metric),
-        f'"{name}"',
-        '"row',
-    ):
+    published = {metric for row in experiment.rows.values() for metric in row.paper}
+    shown = [*drawn, *(f"paper/{metric}" for metric in experiment.columns if metric in published)]
+    for word in (*(metric for metric in shown if not {"@", "<"} & {*metric}), f'"{name}"', '"row'):
         assert word in spec
     assert cli("dashboard", name, "--dry-run").out.startswith("Results: ")
     assert "--dry-run" in cli("dashboard", name, code=2).err

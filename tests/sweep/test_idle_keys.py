@@ -64,6 +64,8 @@ VALUES = {
     "measure": ["[kernels]"],
     "model.activation": ["tanh"],
     "model.attention": ["[0]"],
+    "model.inceptions": [2],
+    "model.one_tower": [True],
     "model.configuration": ["B"],
     "model.decoder": ["bernoulli", "gaussian"],
     "model.depth": [14, 16, 34],

@@ -43,7 +43,7 @@ def test_jobs_run_side_by_side_and_all_stop_on_one_signal():
     command.terminate()
     finish(command, 143)
     assert not processes_here()
-    assert [saved(folder)["global_step"] > 0 for folder in Path("runs").iterdir()] == [True, True]
+    assert [saved(folder)["global_step"] > 0 for folder in Path("runs").glob("*/")] == [True, True]
 
 
 def test_submitit_requeues_a_job_that_times_out_and_it_continues_exactly(inline):

@@ -151,7 +151,7 @@ def test_a_run_that_does_not_suit_a_graph_goes_on_and_says_why(tmp_path):
     short = f"{RESNET} steps=3"
     cases = {
         "accumulate": f"{short} machine.micro_batch=4",
-        "decoded": "train budget=smoke recipe=resnet_imagenet data=digits model.depth=18 model.width=0.1",
+        "host": "train budget=smoke recipe=resnet_imagenet data=digits model.depth=18 model.width=0.1",
         "model": f"train {' '.join(OWN)} steps=2",
         "MonteCarloEM": f"{VAE} task=mcem steps=2 task.scores=[prior_likelihood] eval.on_train=false",
         "LambdaCallback": f"{short} callbacks.own._target_=lightning.pytorch.callbacks.LambdaCallback",

@@ -37,7 +37,7 @@ def test_a_card_without_kernels_is_told_its_wheel(monkeypatch, card, wheel):
     answers = {"device_count": 1, "init": None, "get_arch_list": ["sm_75", "sm_86", "sm_90"]}
     for name, answer in (answers | {"get_device_capability": card, "get_device_name": "card"}).items():
         monkeypatch.setattr(f"torch.cuda.{name}", lambda *_, answer=answer: answer)
-    found = nvidia.problem.__wrapped__()
+    found = nvidia._diagnosis()
     assert wheel in found if wheel else found is None
 
 

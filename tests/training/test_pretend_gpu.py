@@ -14,12 +14,13 @@ from classics.training.measure import shipped
 
 SMOKE, PHOTO = "train budget=smoke", Path(sklearn.datasets.__file__).parent / "images/china.jpg"
 CASES = {
-    "resnet": f"{SMOKE} model.depth=8 model.shortcut=C measure=[responses,gradients,kernels,few_shot]",
+    "resnet": f"{SMOKE} model.depth=8 model.shortcut=C measure=[responses,gradients,kernels,few_shot,confusion]",
+    "identity": f"{SMOKE} model.depth=8 batch_size=2 measure=[identity,layer_sizes]",
     "resnet-accumulate": f"{SMOKE} model.depth=8 machine.micro_batch=8 task.average=0.9 task.clip=1",
     "lenet": f"{SMOKE} model=lenet",
     "alexnet": f"{SMOKE} model=alexnet model.width=0.1",
-    "vgg": f"{SMOKE} model=vgg model.width=0.05",
-    "googlenet": f"{SMOKE} model=googlenet model.width=0.05",
+    "vgg": f"{SMOKE} model=vgg model.width=0.05 measure=[stacks]",
+    "googlenet": f"{SMOKE} model=googlenet model.width=0.05 measure=[branch_work]",
     "densenet": f"{SMOKE} model=densenet model.depth=16 model.save_memory=true measure=[reuse]",
     "bit": f"{SMOKE} model=bit model.blocks=[1,1] model.width=0.25",
     "vit": f"{SMOKE} model=vit model.size=nano task.mixup=0.2 model.dropout=0.1 "
@@ -30,7 +31,7 @@ CASES = {
     "randaugment": f"{SMOKE} recipe=vit_s16 data=digits model.size=nano",
     "aevb": f"{SMOKE} recipe=vae_mnist model.latent=2 "
     "task.scores=[bound,likelihood,importance,reconstruction,prior_likelihood] samples=300 model.hidden=20 "
-    "eval.every=3 measure=[manifold,samples,reconstructions,codes,gradient_variance]",
+    "eval.every=3 measure=[manifold,samples,reconstructions,codes,gradient_variance,kl_by_dimension]",
     "aevb-gaussian": f"{SMOKE} recipe=vae_frey task.estimator=score model.latent=2 "
     "task.scores=[bound,prior_likelihood] machine.micro_batch=50",
     "wake_sleep": f"{SMOKE} recipe=vae_mnist task=wake_sleep",
@@ -40,6 +41,7 @@ CASES = {
     "ddpm": f"{SMOKE} recipe=ddpm_cifar "
     "measure=[generated,rate_distortion,codec,coarse_to_fine,shared_latents,interpolation] eval.precision=auto",
     "ddpm-bound": f"{SMOKE} recipe=ddpm_cifar task.loss=bound model.variance=learned model.predicts=mean",
+    "points": f"{SMOKE} recipe=ddpm_points measure=[score,langevin] eval.steps=3 eval.images=20",
     "finetune": f"{SMOKE} weights=@crops-10 data=digits",
     "evaluate": "evaluate weights=@resnet",
     "evaluate-ensemble": "evaluate weights=[@resnet,@alexnet] machine.precision=auto",

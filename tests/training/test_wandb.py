@@ -60,7 +60,7 @@ def test_a_job_logs_its_config_curves_figures_samples_and_the_papers_number(cli)
     cli("reproduce", "resnet-cifar", "budget=smoke", "model.depth=20", "model.shortcut=A", "logger=wandb")
     (run,) = logged(only_run())
     assert (run["group"], run["exit"]) == ("resnet-cifar", 0)
-    assert (run["config"]["model.depth"], run["config"]["row"]) == (20, "ResNet-20")
+    assert (run["config"]["model"]["depth"], run["config"]["row"]) == (20, "ResNet-20")
     assert run["summary"]["paper/test/error"] == 8.75
     assert run["summary"]["test/error"] == result(only_run())["metrics"]["test/error"]
     for metric in ("train/loss", "test/error"):
@@ -74,7 +74,7 @@ def test_each_job_has_its_own_id_a_failed_one_is_marked_and_a_retried_one_keeps_
     write_nets()
     command = ["train", "-m", *OWN, "+model.raise_from=null,4,100", "logger=wandb", "machine.checkpoint_seconds=0"]
     inline(*command, code=1)
-    runs = {run["config"]["model.raise_from"]: run for folder in Path("runs").iterdir() for run in logged(folder)}
+    runs = {run["config"]["model"]["raise_from"]: run for folder in Path("runs").iterdir() for run in logged(folder)}
     assert len({run["id"] for run in runs.values()}) == 3
     assert {run["group"] for run in runs.values()} == {"resnet_cifar"}
     assert {key: run["exit"] for key, run in runs.items()} == {None: 0, 4: 1, 100: 0}

@@ -156,8 +156,8 @@ def overview() -> str:
             "Rerun the experiments of landmark vision papers and see, claim by claim, whether they hold.\n",
             "commands:",
             *(f"  {name:<10} {command.summary}" for name, command in COMMANDS.items()),
-            "\nStart with `classics tour`, or `classics reproduce resnet-cifar budget=demo`. Each command has its own --help.",
-            "`classics --version` gives the version.",
+            "\nStart with `classics tour`, or `classics reproduce resnet-cifar budget=demo`.",
+            "Each command has its own --help, and `classics --version` gives the version.",
             'For completion: eval "$(classics --shell-completion install=bash)"',
         ]
     )

@@ -1,5 +1,6 @@
 """Loading torch and Lightning, which is most of a short command's time."""
 
+import atexit
 import gc
 from importlib import import_module
 
@@ -17,3 +18,4 @@ def load_libraries(module: str) -> None:
     finally:
         gc.freeze()
         gc.enable()
+        atexit.register(gc.unfreeze)  # or Triton would report its objects as leaked

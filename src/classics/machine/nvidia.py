@@ -22,7 +22,16 @@ def usable() -> list[str]:
 
 @cache
 def problem() -> str | None:
-    """Say in one line why a GPU that is there cannot be used, and which wheel would work."""
+    """Say in one line why a GPU that is there cannot be used, and which wheel would work.
+
+    Such a GPU is then hidden from this process, or Lightning would reach for its random state even on the CPU.
+    """
+    if found := _diagnosis():
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    return found
+
+
+def _diagnosis() -> str | None:
     if not torch.cuda.device_count():  # this asks the driver's own tool, which answers for any wheel
         if torch.version.cuda or not _query("name") or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
             return None

@@ -68,8 +68,9 @@ def _repays_fusing(job: Job, device: str) -> bool:
 @cache
 def _compiler_works(device: str) -> bool:
     """Try the compiler. One may exist and still fail, as Apple's does without OpenMP, and Triton on old cards."""
-    trial = torch.compile(torch.relu)
-    return system.has_compiler() and fastpath.attempt(lambda: trial(torch.zeros(64, device=device))) is not None
+    if not system.has_compiler():
+        return False
+    return fastpath.attempt(lambda: torch.compile(torch.relu)(torch.zeros(64, device=device))) is not None
 
 
 def _can_fuse(config: Config, parts: Parts) -> bool:

@@ -13,6 +13,7 @@ from classics.data.cifar10 import CLASSES
 from classics.data.images import data_folder
 from classics.data.io.download import Remote, fetch
 from classics.errors import UserError
+from classics.weights import torch_files
 from classics.weights.trained import Trained
 
 # That repository normalises CIFAR-10 with ImageNet's statistics.
@@ -42,7 +43,7 @@ def load(path: Path) -> Trained:
     if not path.is_file():
         raise UserError(f"There is no file {path}.")
     try:
-        content = torch.load(path, map_location="cpu", weights_only=True)
+        content = torch_files.read(path)
         state = content.get("state_dict", content)
         theirs = {key.removeprefix("module."): value for key, value in state.items()}
         n = len({key.split(".")[1] for key in theirs if key.startswith("layer1.")})

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
 from classics.errors import UserError, one_line
 from classics.files import read_json
+from classics.weights import torch_files
 
 ASK_SECONDS = 10
 ASK_SECONDS_IF_CACHED = 2  # the only question is then whether the hub has a newer commit
@@ -124,7 +124,7 @@ def _read(path: Path) -> dict[str, Tensor]:
         except SafetensorError as error:
             raise UserError(f"{path} is damaged ({error}).") from error
     try:
-        state = torch.load(path, map_location="cpu", weights_only=True)
+        state = torch_files.read(path)
         return {name: tensor.detach() for name, tensor in state.items()}
     except Exception as error:  # a damaged pickle can raise nearly anything
         raise UserError(f"{path} is damaged, or holds more than tensors ({type(error).__name__}).") from error

@@ -26,7 +26,7 @@ class Colours:
         for part in np.array_split(images, 1 + images.size // 1_000_000):
             pixels = part.swapaxes(0, 1).reshape(images.shape[1], -1).astype(float)
             sums, products = sums + pixels.sum(1), products + pixels @ pixels.T  # whole numbers, so exact
-        mean = np.divide(sums, 255 * count)
+        mean = np.asarray(sums) / (255 * count)
         return cls(mean, np.divide(products, 255**2 * count) - np.outer(mean, mean))
 
     def normalisation(self, unit_variance: bool) -> Normalisation:
