@@ -25,3 +25,4 @@ def test_the_copys_error_starts_at_that_of_the_untrained_stage_and_the_net_is_le
     first = 100 * (net.blocks[0](x) - x).square().mean() / x.var()
     assert found.series["curve"][0] == [1, pytest.approx(first.item(), rel=1e-4)]
     assert found.summary["error"] < first / 100
+    assert found.summary["zero_weights_error"] == 0

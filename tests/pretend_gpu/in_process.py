@@ -22,6 +22,7 @@ import torch  # noqa: F401  (this installs pretend_cuda)
 # isort: split
 import pretend_cuda
 
+from classics.analysis import identity
 from classics.cli.main import run
 from classics.console import monitor
 from classics.sweep import fork_server, launch, worker
@@ -69,5 +70,6 @@ def outcome(name, command):
 
 if __name__ == "__main__":
     launch.Sweep._run_here, fork_server.warm_up, monitor.POLL_SECONDS = run_here, lambda: None, 600
+    identity.STEPS = 2
     outcomes = {name: outcome(name, command) for name, command in json.loads(sys.argv[1]).items()}
     Path("outcomes.json").write_text(json.dumps(outcomes))

@@ -26,6 +26,7 @@ LEARNING_RATES = (0.01, 0.1, 1.0)
     labels={
         "curve": "Error of the copy",
         "error": "Squared error of the copy (% of the input's variance)",
+        "zero_weights_error": "Squared error with all weights at zero (% of the input's variance)",
         "learning_rate": "Best learning rate",
         "layers": "Layers in the stack",
     },
@@ -43,7 +44,15 @@ def identity(net: Any, train_batches: Iterable[tuple[Tensor, Tensor]]) -> Measur
     errors = {rate: sum(curve[-LAST_STEPS:]) / LAST_STEPS for rate, curve in curves.items()}
     best = min(errors, key=lambda rate: errors[rate] if math.isfinite(errors[rate]) else math.inf)
     summary = {"error": errors[best], "learning_rate": best, "layers": 2 * len(stage)}
+    summary["zero_weights_error"] = _error_with_zero_weights(copy.deepcopy(stage), features[0])
     return Measurement(summary, series={"curve": [[step, error] for step, error in enumerate(curves[best], 1)]})
+
+
+@torch.no_grad()
+def _error_with_zero_weights(blocks: nn.Module, x: Tensor) -> float:
+    for parameter in blocks.parameters():
+        parameter.zero_()
+    return 100 * (F.mse_loss(blocks(x), x) / x.var()).item()
 
 
 def _learn_to_copy(blocks: nn.Module, batches: list[Tensor], learning_rate: float) -> list[float]:

@@ -77,6 +77,8 @@ def _check_early(command: str, arguments: argparse.Namespace) -> None:
         own = composer.combinations(arguments.overrides, arguments.multirun)[0]
         composer.raw({key: word for key, word in own.items() if not key.startswith("hydra")})
     elif command in SWEEP_COMMANDS:
+        if command == "reproduce":
+            import_module("classics.experiment").find(arguments.experiment, arguments.config_dir)
         requests, given = import_module("classics.api.request"), (arguments.overrides, arguments.config_dir)
         if command == "reproduce":
             arguments.request = requests.ExperimentRequest(arguments.experiment, *given)

@@ -147,6 +147,8 @@ class Monitor:
         if job.finished:
             result = records.read_result(job.folder)
             metrics = result["metrics"]
+            if not (job.config.steps or job.config.weights or job.needs) and job.config.measure:  # an untrained net
+                metrics = {name: value for name, value in metrics.items() if not name.startswith("test/")}
             text = summary(metrics, with_top5=job.config.eval.crops is not None)
             has_no_publisher = is_foreign(job.config.data["_target_"]) or job.config.data["_target_"].endswith(
                 ".Folder"

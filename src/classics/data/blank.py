@@ -16,3 +16,6 @@ class Blank(Images):
 
     def idle_arguments(self) -> dict[str, str]:
         return super().idle_arguments() | {"root": "blank images have no files"}
+
+    def is_official(self) -> bool:
+        return True

@@ -130,8 +130,8 @@ def lacking(folder: Path, config: Config) -> Literal["files", "measurements"] | 
         if isinstance(stated_format := _format_of(folder), int) and stated_format > records.FORMAT:
             raise
         return "files"
-    weights, only_tests = folder / records.WEIGHTS, not config.steps and bool(config.weights or config.earlier)
-    if not (only_tests or weights.exists()):
+    weights = folder / records.WEIGHTS
+    if (config.steps or "weights_sha256" in result) and not weights.exists():
         return "files"
     if "weights_sha256" in result:
         with weights.open("rb") as file:

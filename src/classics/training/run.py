@@ -13,6 +13,7 @@ from lightning.pytorch.loggers.logger import DummyLogger
 
 from classics import fastpath, records
 from classics.config.user_code import without_breakpoints
+from classics.data.blank import Blank
 from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.errors import UserError
@@ -83,6 +84,7 @@ class _Run:
         self.job, self.config, self.sources, self.logger, self.stop = job, job.config, sources, logger, stop
         config, folder = job.config, job.folder
         self.only_tests = bool(sources) and not config.steps
+        self.only_counts = isinstance(data, Blank) and not config.steps  # its random weights could fill gigabytes
         if cluster.is_leader():
             self._note_provenance(data)
         self.parts = build.parts(config, data, sources)
@@ -113,7 +115,8 @@ class _Run:
         scores = SavedScores(self.job.folder, config.machine.checkpoint_seconds) if self.is_ours else None
         trainer = self._trainer(config.eval.precision, [FasterNetForTest(config.model), *filter(None, [scores])])
         # With other classes and no training, the net is only there to be measured.
-        examples = 0 if self.only_tests and build.needs_new_head(config, data, self.sources) else data.sizes[1]
+        only_measured = self.only_counts or (self.only_tests and build.needs_new_head(config, data, self.sources))
+        examples = 0 if only_measured else data.sizes[1]
         start = time.monotonic()
         tested = evaluate.final_metrics(trainer, self.parts, scores) if examples else {}
         test_rate = examples / (time.monotonic() - start) if examples else None
@@ -126,7 +129,7 @@ class _Run:
         device = trainer.strategy.root_device
         self.measurements.sample_on_every_rank(device)
         if cluster.is_leader():
-            weights = {} if self.only_tests else result.save_weights(self.job, self.parts)
+            weights = {} if self.only_tests or self.only_counts else result.save_weights(self.job, self.parts)
             rate = self.throughput.examples_per_second(config.batch_size) if config.steps else test_rate
             facts = {"steps": self.curves.collected, "examples_evaluated": examples, "examples_per_second": rate}
             facts |= {"curve_examples": min(examples, self.curves.marks.curve_size or examples)}
@@ -149,6 +152,7 @@ class _Run:
         record = records.Record.read(self.job.folder)
         if not self.only_tests:
             self.measurements.before_training(torch.device("cpu"))
+        if not (self.only_tests or self.only_counts):
             self.parts.net.load_state_dict(run_weights.load(self.job.folder).state)
         self.measurements.sample_on_every_rank(self.device)
         kept = dict(record.result or {})
