@@ -31,7 +31,7 @@ chapters:
       experiment: inception-reductions
       story: >-
         Depth was costly: VGG-16 has 138 million weights. GoogLeNet runs several kernel sizes side by side, and first thins out
-        their inputs with cheap 1×1 layers. It won the contest of 2014 with a twelfth of AlexNet's weights.
+        their inputs with cheap 1×1 layers. It won the contest of 2014 with a ninth of AlexNet's weights.
     - paper: ResNet
       year: 2015
       idea: Let layers learn a change

@@ -6,7 +6,7 @@ short:
     The short budget trains for 1,600 steps, not 64,000. The rate rises linearly over the first quarter,
     which replaces the paper's warm-up, and drops at the same shares of the run.
 demo:
-  set: [data=digits, steps=200, optimizer.lr=0.03, schedule.ramp=0.3, schedule.hold_steps=0]
+  set: [data=digits, steps=200, optimizer.lr=0.03, schedule.ramp=0.3, schedule.hold_steps=0, eval.curve_size=500]
   departure: >-
     The demo budget trains for 200 steps, not 64,000, at a rate of 0.03, not 0.1. The rate rises linearly
     over the first 30%, which replaces the paper's warm-up, and drops at the same shares of the run.

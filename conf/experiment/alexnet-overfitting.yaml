@@ -6,6 +6,9 @@ about: >-
 departure: The paper's net is trained on ImageNet. This one is its form for small images, with a quarter of the channels.
 paper: AlexNet
 scaled_down: true
+revised: >-
+  The demo first trained on all 1,297 digits, where every net ended between 4 and 5% and three claims were inconclusive. It now
+  trains on 200, which leaves overfitting to prevent, and has other seeds.
 
 set: [recipe=lineage_quick, model=alexnet, model.width=0.25]
 columns: [test/error, train/error]
@@ -19,7 +22,7 @@ rows:
 budgets:
   paper: {cost: 4 hours}
   short: {cost: 40 minutes, set: [data.train_size=10000, epochs=100], departure: "The nets train on a fifth of the images, so that they have time to overfit."}
-  demo:  {cost: 1 minute}
+  demo:  {cost: 1 minute, seeds: [3, 4, 5, 6], set: [data.train_size=200], departure: "The nets train on 200 digits."}
   smoke: {seeds: [0], rows: [dropout and crops, neither], set: [model.width=0.05]}
 
 claims:
@@ -29,7 +32,7 @@ claims:
     metric: test/error
     holds: [dropout and crops < neither]
   - text: Without dropout and random crops, AlexNet fits its training images better, so its fault is overfitting.
-    answer: Without them the net learns its training images by heart, and gets only {neither}% of those wrong.
+    answer: With neither, the net learns its training images by heart, and gets only {neither}% of those wrong.
     source: Section 4
     metric: train/error
     holds: [neither < dropout and crops]

@@ -10,6 +10,7 @@ about: >-
 departure: >-
   The paper derives these claims and measures neither, so the thresholds are ours. A sample is misplaced if it would have to move
   for each cluster to hold its true share (40, 25, 20, 10 and 5%). Of 2,000 real points, chance misplaces about 2%.
+revised: The demo first trained for 3,000 steps, which left the first claim inconclusive. It now has the 8,000 of the short budget.
 
 set: [recipe=ddpm_points, "measure=[score,langevin]"]
 columns: [score/worst_error, langevin/ddpm, langevin/annealed, langevin/low_noise, langevin/real]
@@ -20,7 +21,7 @@ rows:
 budgets:
   paper: {cost: 3 minutes}
   short: {cost: 90 seconds}
-  demo:  {cost: 40 seconds}
+  demo:  {cost: 90 seconds}
   smoke: {seeds: [0]}
 
 claims:

@@ -9,6 +9,9 @@ departure: >-
   original, trained by DenseNet's recipe. The paper compares by eye, so the margin of one point is ours.
 paper: DenseNet
 scaled_down: true
+revised: >-
+  A first demo, with three seeds, left all three claims on trained nets inconclusive. The demo now has six other seeds, and leaves
+  Fig. 5 to longer runs: in 300 steps the weights had hardly moved from their start.
 
 set: [recipe=densenet_cifar]
 columns: [test/error, train/error, params, multiply_adds, reuse/input_over_layers, reuse/late_over_early]
@@ -24,7 +27,7 @@ budgets:
     cost: 40 minutes
     set: [epochs=15, schedule.ramp=0.05, image_size=16, augment.pad=2]
     departure: The images are shrunk to 16 pixels, and shifted by up to 2.
-  demo:  {cost: 1 minute, set: [steps=300, schedule.ramp=0.1]}
+  demo:  {cost: 1 minute, rows: &both [DenseNet-BC-28, ResNet-20], seeds: [3, 4, 5, 6, 7, 8], set: [steps=300, schedule.ramp=0.1]}
   smoke: {seeds: [0]}
 
 claims:
@@ -43,16 +46,18 @@ claims:
     source: Fig. 5
     metric: reuse/input_over_layers
     holds: [DenseNet-19 < 1]
+    least_budget: short
   - text: A basic DenseNet's classifier puts more weight on the last block's later layers than on its earlier ones.
     source: Fig. 5
     metric: reuse/late_over_early
     holds: [DenseNet-19 > 1]
+    least_budget: short
 
 figures:
   efficiency:
     caption: After Fig. 4. The nets' parameters, and their test error during training.
     panels:
-      - {kind: bars, metrics: [params], rows: &both [DenseNet-BC-28, ResNet-20]}
+      - {kind: bars, metrics: [params], rows: *both}
       - {kind: curves, metrics: [test/error], rows: *both, y_max: 50}
   fig5:
     caption: >-

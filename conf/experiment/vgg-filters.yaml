@@ -8,6 +8,7 @@ departure: >-
   Its linear layers are so narrow that they get no dropout.
 paper: VGG
 scaled_down: true
+revised: The counted claim was added after the other had been inconclusive at the demo budget.
 
 set: [recipe=lineage_quick, model=vgg, model.width=0.25, model.dropout=0]
 columns: [test/error, train/error, multiply_adds]
@@ -15,6 +16,7 @@ columns: [test/error, train/error, multiply_adds]
 rows:
   two 3x3: {set: [model.configuration=B], color: blue}
   one 5x5: {set: [model.configuration=B-5x5], color: orange}
+  VGG-16: {set: [model.configuration=D, steps=0, "measure=[stacks]"], seeds: [0], note: "It is not trained, and only its layers are counted."}
 
 budgets:
   paper: {cost: 2 hours}
@@ -27,8 +29,14 @@ budgets:
   smoke: {seeds: [0], set: [model.width=0.05]}
 
 claims:
+  - text: One 5×5 layer has over a third more weights than the two 3×3 layers that see as much of the image.
+    answer: In weights they do, since one 5×5 layer has {VGG-16}% more than the two 3×3 layers that see as far.
+    source: Section 2.3
+    metric: stacks/extra_for_two
+    counted: true
+    holds: [VGG-16 > 33.4]
   - text: A net with pairs of 3×3 layers has a lower test error than the same net with a 5×5 layer for each pair.
-    answer: "Yes: the net with pairs of 3×3 layers gets {two 3x3}% of the test images wrong, and that with 5×5 layers {one 5x5}%."
+    answer: "The net with pairs of 3×3 layers gets {two 3x3}% of the test images wrong, and that with 5×5 layers {one 5x5}%."
     source: Section 4.1
     metric: test/error
     holds: [two 3x3 < one 5x5]

@@ -7,6 +7,7 @@ about: >-
   64.2% with one learned vector for each patch (1-D), and 64.0% with one for each row and column (2-D). Those nets were
   pre-trained on the private JFT-300M, so only the order can be compared here, and not the numbers.
 departure: The paper also tries relative positions. Fixed sines and cosines, from Beyer et al., take their place.
+revised: The demo first trained for 400 steps, after which the errors were still falling steeply.
 
 set: [recipe=vit_cifar, model.size=micro, "measure=[positions]"]
 columns: [test/error, train/error]
@@ -20,7 +21,8 @@ rows:
 budgets:
   paper: {cost: 12 hours}
   short: {cost: 30 minutes, rows: &learned [none, 1-D, 2-D], set: [data.train_size=5000], departure: "The nets train on 5,000 images, which they can fit within the budget."}
-  demo:  {cost: 90 seconds, rows: *learned, set: [model.size=nano, model.patch=2], departure: "The ViT is tiny, and cuts each digit into 16 patches of 2×2 pixels."}
+  demo:  {cost: 3 minutes, rows: *learned, set: [model.size=nano, model.patch=2, steps=1200],
+          departure: "The ViT is tiny, cuts each digit into 16 patches of 2×2 pixels, and trains for 1,200 steps in place of the budget's 400."}
   smoke: {seeds: [0]}
 
 claims:

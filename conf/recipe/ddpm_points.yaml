@@ -19,7 +19,7 @@ eval: {timesteps: 0, batch_size: 2000}
 
 budgets:
   short: {set: [steps=8000], departure: "The short budget trains for 8,000 steps."}
-  demo:  {set: [steps=3000], departure: "The demo budget trains for 3,000 steps."}
+  demo:  {set: [steps=8000], departure: "The demo budget trains for 8,000 steps."}
   smoke:
     set: [steps=2, batch_size=8, model.width=8, model.timesteps=25, schedule.warm_up=1, data.test_size=8, eval.every=2]
     departure: The smoke budget trains a tiny net for 2 steps. It shows only that the code runs.

@@ -14,7 +14,8 @@ from classics.training.measure import shipped
 
 SMOKE, PHOTO = "train budget=smoke", Path(sklearn.datasets.__file__).parent / "images/china.jpg"
 CASES = {
-    "resnet": f"{SMOKE} model.depth=8 model.shortcut=C measure=[responses,gradients,kernels,few_shot,confusion,identity,layer_sizes]",
+    "resnet": f"{SMOKE} model.depth=8 model.shortcut=C "
+    "measure=[responses,gradients,kernels,few_shot,confusion,identity,layer_sizes]",
     "resnet-accumulate": f"{SMOKE} model.depth=8 machine.micro_batch=8 task.average=0.9 task.clip=1",
     "lenet": f"{SMOKE} model=lenet",
     "alexnet": f"{SMOKE} model=alexnet model.width=0.1",

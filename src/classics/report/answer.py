@@ -22,7 +22,7 @@ def of_claims(claims: Sequence[Judgement], groups: Mapping[str, Group]) -> str:
     if not any(each in decided for each in leading):
         leading = [*leading[:1], *decided[:1]] or judged[:1]
     if leading:
-        return " ".join(_answer(each, groups) for each in leading)
+        return " ".join(_answer(each, groups) for each in sorted(leading, key=lambda each: each not in decided))
     begun = next((each for each in claims if each.is_begun), None)
     if begun:
         return f"No claim has all of its runs yet. {begun.evidence[0]}"

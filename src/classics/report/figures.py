@@ -114,12 +114,15 @@ def _error_limit(plots: Sequence[Plot]) -> float | None:
     panels = [plot.panel for plot in plots]
     if not all(panel.kind == "curves" and not panel.log and all(map(is_error, panel.metrics)) for panel in panels):
         return None
-    means = (plots[0].groups[row].mean(metric) for panel in panels for row in panel.rows for metric in panel.metrics)
-    ends = [mean for mean in means if mean is not None] or [100]
-    usual = [
-        end for end in ends if end <= max(20, 8 * statistics.median(ends))
-    ]  # one failure must not flatten the rest
-    return min(100, max(20, 1.4 * max(usual if len(usual) >= 0.75 * len(ends) else ends)))
+    groups = plots[0].groups
+    means = ([groups[row].mean(metric) for row in panel.rows for metric in panel.metrics] for panel in panels)
+    by_panel = [[mean for mean in each if mean is not None] for each in means]
+    ends = [end for each in by_panel for end in each] or [100]
+    # One failure must not flatten the rest, unless it is much of what its panel shows.
+    far = max(20, 8 * statistics.median(ends))
+    if all(sum(end > far for end in each) <= len(each) / 4 for each in by_panel):
+        ends = [end for end in ends if end <= far]
+    return min(100, max(20, 1.4 * max(ends)))
 
 
 def _finish(plot: Plot, width: float, error_limit: float | None) -> None:
