@@ -27,12 +27,11 @@ LONG = ["budget=smoke", "steps=1000000"]
         ([*LONG, "machine.compile=false"], [], True, False),
         ([*OWN, "steps=100000000"], [], True, False),
         ([*LONG, "machine.fastpath=false"], [], True, False),
-        (LONG, ["0"], False, True),
-        (["budget=smoke"], ["0"], True, False),
+        (LONG, ["0"], True, False),
         ([*LONG, "machine.compile=true"], ["0"], True, True),
     ],
 )
-def test_only_long_runs_of_our_nets_are_compiled_unasked(monkeypatch, words, gpus, compiler, expected):
+def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, words, gpus, compiler, expected):
     write_nets()
     planner = Planner(Composer("train"), [Path()], "")
     job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
@@ -46,7 +45,7 @@ def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch)
     def broken(*_, **__):
         raise RuntimeError("no OpenMP")
 
-    monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", {"cpu": 0})
+    monkeypatch.setattr(compiling, "WORK_TO_REPAY_FUSING", 0)
     monkeypatch.setattr(compiling, "_compiler_works", cache(compiling._compiler_works.__wrapped__))
     monkeypatch.setattr(system, "has_compiler", lambda: True)
     monkeypatch.setattr(torch, "compile", broken)

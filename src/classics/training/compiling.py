@@ -15,9 +15,8 @@ from classics.training.build import Parts
 from classics.training.cuda_graph import GraphedSteps, obstacle, say_eager
 from classics.training.job import Job
 
-# Activations over the whole run. On a CPU this is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
-WORK_TO_REPAY_FUSING = {"cpu": 4.8e10, "cuda": 9.6e11}
-STEPS_TO_REPAY_A_GRAPH = 100
+# Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
+WORK_TO_REPAY_FUSING = 4.8e10
 
 
 def should_compile(job: Job, parts: Parts) -> bool:
@@ -26,30 +25,27 @@ def should_compile(job: Job, parts: Parts) -> bool:
     device = hardware.accelerator(config.machine)
     if config.machine.compile != "auto":
         return config.machine.compile
-    if not fastpath.enabled or config.debug or not is_ours(config.model) or device not in WORK_TO_REPAY_FUSING:
+    if not fastpath.enabled or config.debug or not is_ours(config.model) or device != "cpu":
         return False
-    if device == "cuda":
-        return config.steps >= STEPS_TO_REPAY_A_GRAPH
     if _can_fuse(config, parts):
-        return _repays_fusing(job, device) and _compiler_works(device)
+        return job.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING and _compiler_works(device)
     least = getattr(parts.module, "steps_to_repay_compiling", None)
     return least is not None and config.steps >= least and _compiler_works(device)
 
 
-def compile_step(job: Job, parts: Parts, callbacks: list[Callback]) -> GraphedSteps | None:
+def compile_step(config: Config, parts: Parts, callbacks: list[Callback]) -> GraphedSteps | None:
     """Speed up the step. On a GPU, return the callback that replays it, if the run and the user's `callbacks` allow."""
-    config, module = job.config, parts.module
+    module: Any = parts.module
     if hardware.accelerator(config.machine) != "cuda":
         if _can_fuse(config, parts):
             _fuse(parts)
         else:
-            module.objective = torch.compile(module.objective, dynamic=False)  # type: ignore[assignment,arg-type]
+            module.objective = torch.compile(module.objective, dynamic=False)
         return None
     if reason := obstacle(config, parts, callbacks):
         say_eager(reason)  # unrecorded, the fused layers would cost more to launch than they save
         return None
-    is_wanted = config.machine.compile is True or _repays_fusing(job, "cuda")
-    if is_wanted and _can_fuse(config, parts) and _compiler_works("cuda"):
+    if _can_fuse(config, parts) and _compiler_works("cuda"):
         _fuse(parts)
     return GraphedSteps(parts.data)
 
@@ -59,10 +55,6 @@ def _fuse(parts: Parts) -> None:
 
     module: Any = parts.module
     module.fused_forward = fastpath.attempt(lambda: fused_forward(parts.net))
-
-
-def _repays_fusing(job: Job, device: str) -> bool:
-    return job.activations * job.config.batch_size * job.config.steps >= WORK_TO_REPAY_FUSING[device]
 
 
 @cache

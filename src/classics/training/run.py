@@ -169,7 +169,7 @@ class _Run:
 
     def _fit(self) -> None:
         config, data, module = self.config, self.parts.data, self.parts.module
-        graphed = compiling.compile_step(self.job, self.parts, self.users_callbacks) if self.is_compiled else None
+        graphed = compiling.compile_step(config, self.parts, self.users_callbacks) if self.is_compiled else None
         data.steps_per_call = getattr(module, "steps_per_call", None) if self.is_ours else None
         callbacks: list[Callback] = [ResumeWithoutLoops(), self.precisions, self.throughput, self.curves]
         if self.is_ours:
