@@ -34,7 +34,6 @@ claims:
       For residual blocks the identity is free: with all weights at zero, 18 layers copy their input with an error of
       {18 residual layers}%, where plain layers erase it ({18 plain layers}%).
     metric: identity/zero_weights_error
-    counted: true
     holds: [18 residual layers < 0.001, 18 plain layers > 100]
   - text: The more plain layers a stack has, the worse it learns to copy its input.
     answer: "Plain layers must undo each other, which gets harder with depth: the copy's error is {2 plain layers}% with 2 of them, and {18 plain layers}% with 18."
