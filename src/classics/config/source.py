@@ -86,14 +86,19 @@ def _with_imports(module: str) -> dict[Path, bytes]:
     if not (path := _file_of(module)):
         return {}
     path, files = path.resolve(), dict[Path, bytes]()
-    if not (is_users(path) or path.is_relative_to(PACKAGE)):
+    if not _is_followed(path):
         return {path: path.read_bytes()}
     _collect(path, path.parents[module.count(".") + (path.stem == "__init__")], files)
     return files
 
 
+def _is_followed(path: Path) -> bool:
+    """Whether a file is ours or the user's. Once this package is installed, its neighbours are torch and the like."""
+    return path.is_file() and (path.is_relative_to(PACKAGE) or is_users(path))
+
+
 def _collect(path: Path, root: Path, files: dict[Path, bytes]) -> None:
-    if path in files or path == PACKAGE / "__init__.py" or not path.is_file():  # that one leads to all our code
+    if path in files or path == PACKAGE / "__init__.py" or not _is_followed(path):  # that one leads to all our code
         return
     files[path] = path.read_bytes()
     for node in ast.walk(ast.parse(files[path])):
