@@ -47,7 +47,7 @@ claims:
 
 figures:
   score:
-    caption: The true score at t = 100, and the one that the net has learned from denoising alone. Dots are test points, noised to that time.
+    caption: The true score at t = 25, and the one that the net has learned from denoising alone. Dots are test points, noised to that time.
     panels:
       - {kind: arrows, title: True score, rows: &row [DDPM], metrics: [score/true, score/data], x: x, y: "y"}
       - {kind: arrows, title: Learned score, rows: *row, metrics: [score/learned, score/data], x: x, y: "y"}
@@ -56,8 +56,8 @@ figures:
     columns: 2
     panels:
       - &dots {kind: scatter, rows: *row, x: x, y: "y", title: t = 1000, metrics: [langevin/at_1000]}
-      - {<<: *dots, title: t = 200, metrics: [langevin/at_200]}
       - {<<: *dots, title: t = 100, metrics: [langevin/at_100]}
+      - {<<: *dots, title: t = 40, metrics: [langevin/at_40]}
       - {<<: *dots, title: t = 0, metrics: [langevin/at_0]}
   langevin:
     caption: The samples that each sampler misplaces, and the error of the learned score at each time.

@@ -18,8 +18,8 @@ from classics.errors import UserError
 from classics.models.ddpm import DDPM
 
 TIMES = (25, 50, 100, 200, 400, 700, 1000)  # in thousandths of T
-DRAWN_TIME, ARROWS, DOTS = 100, 15, 500
-SNAPSHOTS = (1000, 200, 100, 0)
+DRAWN_TIME, ARROWS, DOTS = 25, 15, 500
+SNAPSHOTS = (1000, 100, 40, 0)
 LOW_NOISE = 25  # the last time of Langevin dynamics, in thousandths of T
 LANGEVIN_STEP = 0.1  # as a share of the noise's variance
 REACH = 4  # deviations from its centre, within which a point belongs to a cluster
