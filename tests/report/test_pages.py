@@ -23,7 +23,7 @@ WAITING = {"holds": ["c > a"], "text": "c loses.", "answer": "Never shown."}
         ([YES, NO], "Yes: 10.00% against 20.00%. These runs contradict the claim: “b wins.”"),
         (
             [OPEN, YES | {"answer": ""}],
-            "These runs do not settle the claim: “a is poor.” These runs bear out the claim: “a wins.”",
+            "These runs bear out the claim: “a wins.” These runs do not settle the claim: “a is poor.”",
         ),
         ([WAITING], "These runs cannot answer that yet. Needs a finished run of c."),
     ],

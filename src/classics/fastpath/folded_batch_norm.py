@@ -77,7 +77,8 @@ def _fused(module: nn.Module) -> nn.Module:
             after = follower(after)
         if relu := bool(after) and (after.target == "relu_" or type(layer_at(after)) is nn.ReLU):
             absorbed.append(after)
-        absorbed[-1].replace_all_uses_with(node)
+        if len(absorbed) > 1:
+            absorbed[-1].replace_all_uses_with(node)
         for each in absorbed[:0:-1]:
             traced.graph.erase_node(each)
         traced.add_submodule(str(node.target), FixedLayer(conv, relu))
