@@ -1,5 +1,6 @@
 """What is timed: each feature's command and its peers', for a small input and one ten times as large."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -108,6 +109,36 @@ def alone(words: Callable[[int], str]) -> Callable[[int], Paths]:
     return lambda size: {"classics": [classics(words(size))]}
 
 
+def called(code: Callable[[int], str]) -> Callable[[int], Paths]:
+    return lambda size: {"classics": [[sys.executable, "-c", f"import classics, pathlib; {code(size)}"]]}
+
+
+def planned(runs: int) -> str:
+    return f"train -m budget=smoke optimizer.lr=range(1,{runs + 1}) out={OUT} --dry-run"
+
+
+def searched(trials: int) -> str:
+    search = f"hydra/sweeper=optuna hydra.sweeper.n_trials={trials} optimizer.lr=interval(0.001,0.01)"
+    return f"train -m budget=smoke steps=1 data.val_size=0.1 {search} out={OUT}"
+
+
+def confusion(count: int) -> str:
+    return f"evaluate weights={inputs.trained('resnet_cifar')} data.test_size={count} measure=[confusion] out={OUT}"
+
+
+def from_arrays(count: int) -> str:
+    return f"train budget=smoke data=npz data.root={inputs.arrays(count)} data.test_size=100 out={OUT}"
+
+
+def trained_from_python(runs: int) -> str:
+    return f"classics.train('budget=smoke', 'steps=1', 'seed=range({runs})', 'out={OUT}')"
+
+
+def loaded(count: int) -> str:
+    net = f"net = classics.load('{inputs.published(RESNET_18)}')"
+    return f"{net}; [net(net.preprocess(each)[None]) for each in pathlib.Path('{inputs.photos(count)}').glob('*/*')]"
+
+
 def send(size: int) -> str:
     return f"send weights={inputs.ddpm()} image={inputs.picture()} bytes={size} out={OUT}/sent.bits"
 
@@ -149,6 +180,15 @@ FEATURES = [
     Feature("send", 60, "bytes", alone(send)),
     Feature("receive", 60, "bytes", alone(receive)),
     Feature("report", 100, "runs", alone(lambda n: f"report {inputs.sweep(n)}")),
+    Feature("status", 100, "runs", alone(lambda n: f"status {inputs.sweep(n)}")),
+    Feature("clean --dry-run", 100, "runs", alone(lambda n: f"clean {inputs.sweep(n)} --dry-run")),
+    Feature("plan a sweep with --dry-run", 1000, "runs", alone(planned)),
+    Feature("search with Optuna", 2, "trials", alone(searched)),
+    Feature("measure=[confusion]", 1000, "images", alone(confusion)),
+    Feature("start on an .npz file", 5000, "images", alone(from_arrays)),
+    Feature("classics.read", 100, "runs", called(lambda n: f"classics.read('{inputs.sweep(n)}').runs")),
+    Feature("classics.train", 1, "runs", called(trained_from_python)),
+    Feature("classics.load, then one photo at a time", 10, "photos", called(loaded)),
     Feature(
         "start-up: a sweep of one-step runs",
         1,

@@ -7,6 +7,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import yaml
 from huggingface_hub import snapshot_download
 from huggingface_hub.utils import disable_progress_bars
@@ -66,6 +67,13 @@ def photos(count: int) -> Path:
 def picture() -> Path:
     CIFAR10().whole.test.picture(777).image.save(SCRATCH / "picture.png")
     return SCRATCH / "picture.png"
+
+
+@cache
+def arrays(count: int) -> Path:
+    train = CIFAR10().whole.train[:count]
+    np.savez(SCRATCH / f"{count}.npz", images=train.images, labels=train.labels)
+    return SCRATCH / f"{count}.npz"
 
 
 @cache
