@@ -135,8 +135,9 @@ def trained_from_python(runs: int) -> str:
 
 
 def loaded(count: int) -> str:
+    photos = f"pathlib.Path('{inputs.photos(count)}').glob('*/*')"
     net = f"net = classics.load('{inputs.published(RESNET_18)}')"
-    return f"{net}; [net(net.preprocess(each)[None]) for each in pathlib.Path('{inputs.photos(count)}').glob('*/*')]"
+    return f"{net}; [net(net.preprocess(each)[None]).argmax() for each in {photos}]"
 
 
 def send(size: int) -> str:

@@ -19,9 +19,10 @@ jobs:
       matrix:
         include:
           - {os: ubuntu-latest, python: "3.11"}
+          - {os: ubuntu-latest, python: "3.14"}
           - {os: ubuntu-latest, python: "3.15"}
-          - {os: macos-latest, python: "3.13"}
-          - {os: windows-latest, python: "3.12"}
+          - {os: macos-latest, python: "3.15"}
+          - {os: windows-latest, python: "3.15"}
     runs-on: ${{ matrix.os }}
     timeout-minutes: 90
     steps:
@@ -35,7 +36,7 @@ jobs:
       - name: Install
         run: python -m pip install --editable '.[dev]'
       - name: Lint and types
-        if: runner.os == 'Linux' && matrix.python == '3.11'
+        if: runner.os == 'Linux' && matrix.python == '3.14'
         run: |
           ruff check .
           ruff format --check .
