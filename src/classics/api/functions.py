@@ -76,7 +76,7 @@ def _unless_failed(report: Report, outcome: Outcome) -> Report:
 
 
 def _users_import_paths() -> list[Path]:
-    """Return the folders that this session imports from and a run's process would not, such as a script's own."""
+    """Return the folders that this interpreter imports from and a run's process would not, such as a script's own."""
     folders = (Path(each).resolve() for each in sys.path)
     return [each for each in folders if source.is_users(each)]
 
