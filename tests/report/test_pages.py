@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from classics.report import combine, latex, render, table
+from classics.experiment.figure import Figure, Panel
+from classics.report import combine, figures, latex, render, table
+from classics.report.wording import Names
 
 YES = {"holds": ["a < b"], "text": "a wins.", "answer": "Yes: {a}% against {b}%."}
 NO = {"holds": ["a > b"], "text": "b wins.", "answer": "Never shown."}
@@ -115,6 +117,28 @@ def test_every_kind_of_panel_is_drawn_and_a_runs_own_picture_is_shown_but_never_
     for _ in range(2):
         cli("report", full_folder.run("a", 0), "compact=true")
     assert (full_folder.run("a", 0) / "unshown.png").exists()
+
+
+@pytest.mark.parametrize(
+    "panel",
+    [
+        {"kind": "bars", "log": True},
+        {"kind": "curves", "log": True, "log_x": True},
+        {"kind": "curves", "y_min": 5000},
+    ],
+)
+def test_ticks_are_plain_numbers_and_a_limit_hides_no_result(folder, monkeypatch, panel):
+    folder.add("a", [10, 11]), folder.add("b", [9000, 9001])
+    canvases, save = [], figures.Canvas.savefig
+    monkeypatch.setattr(figures.Canvas, "savefig", lambda self, *a, **k: (canvases.append(self), save(self, *a, **k)))
+    figure = Figure(caption="c", panels=[Panel(metrics=["test/error"], rows=["a", "b"], **panel)])
+    folder.experiment()
+    figures.draw(figure, folder.read().groups, Names({}))
+    (ax,) = canvases[0].axes
+    assert not [
+        label for label in (*ax.get_xticklabels(which="both"), *ax.get_yticklabels()) if "$" in label.get_text()
+    ]
+    assert panel["kind"] == "bars" or ax.get_ylim()[0] < 12
 
 
 def test_a_compact_report_holds_each_figure_once(folder, cli):

@@ -11,7 +11,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.figure import Figure as Canvas
-from matplotlib.ticker import LogLocator, NullLocator
+from matplotlib.ticker import LogFormatter, LogLocator, NullFormatter, NullLocator
 from PIL import Image
 
 from classics.experiment.figure import Figure, Panel
@@ -134,6 +134,10 @@ def _finish(plot: Plot, width: float, error_limit: float | None) -> None:
         ax.text(0.5, 0.5, "not measured", ha="center", color="grey", transform=ax.transAxes)
         return
     ax.set_xlabel(textwrap.fill(ax.get_xlabel(), int(width * 0.75 * LETTERS_PER_INCH)))
+    if ax.get_xscale() == "log":  # its own labels are formulas, which these figures would show unparsed
+        ax.xaxis.set_minor_formatter(NullFormatter())
+        if isinstance(ax.xaxis.get_major_formatter(), LogFormatter):
+            ax.xaxis.set_major_formatter(COMPACT)
     if panel.kind == "bars":
         return
     ax.set_ylabel(textwrap.fill(panel.y or ax.get_ylabel(), 40 if width > 4 else 30))
@@ -148,9 +152,11 @@ def _finish(plot: Plot, width: float, error_limit: float | None) -> None:
     if error_limit:
         ax.set_ylim(0, error_limit)
         ax.locator_params(axis="y", steps=[1, 2, 5, 10])
-    if panel.y_min is not None and low < panel.y_min < high:
+    # A limit that was chosen for long runs must not hide what short ones have reached.
+    reached = statistics.median_low([end for _, end in plot.ends.values()] or [high])
+    if panel.y_min is not None and low < panel.y_min < reached:
         ax.set_ylim(panel.y_min, high + 0.05 * abs(high - panel.y_min))
-    if panel.y_max is not None and low < panel.y_max < high:
+    if panel.y_max is not None and (reached if plot.ends else low) < panel.y_max < high:
         bottom = ax.get_ylim()[0] if panel.log else max(ax.get_ylim()[0], low - 0.05 * (panel.y_max - low))
         ax.set_ylim(0 if error_limit and panel.y_min is None else bottom, panel.y_max)
     if panel.kind == "curves":
