@@ -40,6 +40,7 @@ claims:
     metric: identity/error
     holds: [6 plain layers > 2 plain layers, 18 plain layers > 6 plain layers]
   - text: At every depth, residual blocks learn to copy their input with under a tenth of the error of plain layers.
+    answer: Training finds that too, and 18 residual layers get to {18 residual layers}%.
     metric: identity/error
     holds: [10 * 2 residual layers < 2 plain layers, 10 * 6 residual layers < 6 plain layers, 10 * 18 residual layers < 18 plain layers]
 

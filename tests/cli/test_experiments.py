@@ -52,8 +52,7 @@ def test_every_experiment_runs_at_the_smoke_budget_and_judges_nothing(inline, na
     figures = {key for key, each in experiment.figures.items() if any(ran & {*panel.drawn} for panel in each.panels)}
     assert {path.stem for path in Path("runs", name).glob("*.png")} == figures
     assert json.loads(Path("runs", name, "sweep.json").read_text())["rows"].keys() >= ran
-    if ran == experiment.rows.keys():
-        assert not never_logged(experiment, Path("runs", name))
+    assert not [key for key in never_logged(experiment, Path("runs", name)) if ":quality/" not in key]
 
 
 def test_the_imagenet_sample_serves_for_a_smoke_run_and_is_marked_as_incomplete(inline, real_data):
