@@ -40,4 +40,4 @@ claims:
 figures:
   fig1:
     caption: After Fig. 1. Training error with ReLUs and with tanh units. An epoch is 391 steps.
-    panels: [{kind: curves, metrics: [train/error], rows: [ReLU, tanh], dashed: [tanh]}]
+    panels: [{kind: curves, metrics: [train/error], rows: [ReLU, tanh], dashed: [tanh], y_max: 60}]
