@@ -27,9 +27,8 @@ _MODULES = {
 def __getattr__(name: str) -> Any:
     """Load torch, and all else, only when it is first needed."""
     if name in _MODULES:
-        warnings.filterwarnings(
-            "ignore", "IProgress not found"
-        )  # Lightning's own bars, which these functions never show
+        # That warning is about Lightning's own bars, which these functions never show.
+        warnings.filterwarnings("ignore", "IProgress not found")
         return getattr(import_module(f"classics.{_MODULES[name]}"), name)
     if name == "__version__":
         return import_module("importlib.metadata").version("classics")

@@ -49,6 +49,7 @@ class _TensorUnpickler(pickle.Unpickler):
         self.storages, self.bytes_left = storages, size
 
     def find_class(self, module: str, name: str) -> Any:
+        # Each function is a fresh one, since a pickle can set attributes on whatever it is given.
         allowed = {f"torch.{kind}Storage": dtype for kind, dtype in (FLOATS | INTEGERS).items()} | {
             "collections.OrderedDict": OrderedDict,
             "torch._utils._rebuild_tensor": lambda *view: _tensor(*view),

@@ -11,7 +11,7 @@ from matplotlib.ticker import LogLocator, StrMethodFormatter
 
 from classics.records import Record
 from classics.report.group import Group
-from classics.report.panels.plot import COMPACT, HOLLOW, PAPER, Plot, nth_color
+from classics.report.panels.plot import HOLLOW, PAPER, Plot, nth_color
 from classics.report.wording import split_metric
 
 Curve = Mapping[float, float]
@@ -68,8 +68,6 @@ def curves(plot: Plot) -> None:
     if panel.log_x and lines.lines:
         ax.set_xscale("log")
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
-        ax.xaxis.set_major_formatter(COMPACT)
-        ax.tick_params(axis="x", which="minor", labelbottom=False)
     else:
         ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
         ax.locator_params(axis="x", nbins=5 if ax.dataLim.x1 > 1e5 else 7, integer=True)
@@ -167,7 +165,6 @@ def series(plot: Plot) -> None:
         plot.draw_reference(panel.rows if len(panel.rows) > 1 else ())
     if panel.log_x and ax.has_data():
         ax.set_xscale("log")
-        ax.xaxis.set_major_formatter(COMPACT)
     elif ax.dataLim.width > 2:
         ax.locator_params(axis="x", integer=True)
     ax.set(xlabel=plot.names(panel.x), ylabel=plot.names(panel.metrics[0]) if len(panel.metrics) == 1 else "")
