@@ -21,7 +21,7 @@ from torch.utils.data import DataLoader
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
 from classics.data.imagenet import ImageNet
-from classics.machine.imports import KEEP_FREED_MEMORY
+from classics.machine.imports import FOR_RUNS
 from classics.training import build
 
 BATCH = 32
@@ -83,8 +83,8 @@ def index(files: int) -> None:
 
 
 if __name__ == "__main__":
-    if KEEP_FREED_MEMORY.keys() - os.environ.keys():  # as in a run's process. ImageFolder gets it too
-        os.execve(sys.executable, sys.orig_argv, os.environ | KEEP_FREED_MEMORY)
+    if FOR_RUNS.keys() - os.environ.keys():  # as in a run's process. ImageFolder gets it too
+        os.execve(sys.executable, sys.orig_argv, os.environ | FOR_RUNS)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--batches", type=int, default=6)

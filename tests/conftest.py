@@ -138,7 +138,6 @@ def _inline_runs(monkeypatch, switch):
 
     with monkeypatch.context() as patch:
         patch.setattr(launch, "supervise", supervise)
-        patch.setattr("classics.sweep.fork_server.warm_up", lambda: None)
         patch.setattr("classics.console.monitor.POLL_SECONDS", 60)  # it would print into the run's log
         yield
 

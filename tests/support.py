@@ -151,7 +151,8 @@ def processes_here():
 
 
 def workers():
-    return [process for process in processes_here() if "classics.sweep.worker" in process.info["cmdline"]]
+    """The processes of runs, which are those that print into a log."""
+    return [each for each in processes_here() if Path(f"/proc/{each.pid}/fd/1").resolve().name == "log.txt"]
 
 
 def stop_after(inline, steps):

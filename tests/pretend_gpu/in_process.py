@@ -25,7 +25,7 @@ import pretend_cuda
 from classics.analysis import identity
 from classics.cli.main import run
 from classics.console import monitor
-from classics.sweep import fork_server, launch, worker
+from classics.sweep import launch, worker
 from classics.training import probe
 
 
@@ -70,7 +70,7 @@ def outcome(name, command):
 
 
 if __name__ == "__main__":
-    launch.Sweep._run_here, fork_server.warm_up, monitor.POLL_SECONDS = run_here, lambda: None, 600
+    launch.Sweep._run_here, monitor.POLL_SECONDS = run_here, 600
     identity.STEPS, probe.take = 2, lambda *_: {}  # the probe stays on the CPU, and would be slow under the checks
     outcomes = {name: outcome(name, command) for name, command in json.loads(sys.argv[1]).items()}
     Path("outcomes.json").write_text(json.dumps(outcomes))

@@ -1,11 +1,24 @@
 from pathlib import Path
 
-from support import NETS, OWN, assert_same_run, finish, only_run, result, spawn, wait_for_step, workers, write_nets
+from support import (
+    NETS,
+    OWN,
+    assert_same_run,
+    finish,
+    only_run,
+    processes_here,
+    result,
+    spawn,
+    wait_for_step,
+    workers,
+    write_nets,
+)
 
 WITNESS = """
 with open("loaded", "a") as file:
     print(os.getppid(), os.getpid(), file=file)
 """
+WITNESS_OF_TORCH = WITNESS.replace("os.getppid(), os.getpid()", "os.getpid(), id(torch)")  # a copy keeps its addresses
 
 
 def test_runs_share_a_fork_server_but_no_process_and_no_state(cli):
@@ -37,3 +50,11 @@ def test_a_sweep_outlives_a_fork_server_that_is_killed():
     process.communicate(timeout=150)
     assert (folder / "last.ckpt").exists()
     assert result(next(Path("runs").glob("*seed1*")))["steps"] == 60
+
+
+def test_a_commands_runs_are_forked_from_it_and_load_no_library_again():
+    Path("nets.py").write_text(NETS + WITNESS_OF_TORCH)
+    finish(spawn("train", "-m", *OWN, "seed=0,1"))
+    (planner, torch_at), *runs = map(str.split, Path("loaded").read_text().splitlines())
+    assert len(runs) == 2 and all(pid != planner and at == torch_at for pid, at in runs)
+    assert not processes_here()

@@ -52,3 +52,7 @@ def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch)
     inline("train", "budget=smoke", "model.depth=8")
     assert result(only_run())["hardware"]["compiled"] is False
     assert "no OpenMP" in (only_run() / "log.txt").read_text()
+
+
+def test_code_for_another_width_of_vector_is_not_taken_from_the_cache():
+    assert torch.compiler.config.cache_key_tag.endswith(torch.backends.cpu.get_cpu_capability())

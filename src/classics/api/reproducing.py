@@ -33,6 +33,7 @@ def run(request: ExperimentRequest) -> Outcome:
     planner = running.planner_for(request, request.command_line(*added))
     stock = Composer("train") if request.config_dirs else request.composer
     plan = reproduction.plan(source, budget, request.combinations, planner, stock, request.rows)
+    del planner  # it holds the data
     sweep = running.sweep_for(request, plan.jobs, for_launcher(request))
     writes = cluster.is_leader() and not request.dry_run
     if cluster.is_leader():

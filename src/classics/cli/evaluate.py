@@ -39,6 +39,7 @@ def main(arguments: Namespace) -> int:
     what = f"Evaluating in {prepared[0][0].eval.precision}"
     sums_every_term = "eval.timesteps" not in jobs[0].config.idle and jobs[0].config.eval.timesteps is None
     hint = "For an estimate, add eval.timesteps=16 data.test_size=256." if sums_every_term else ""
+    del planner, prepared  # they hold the data and the weights
     outcome = running.launch(request, running.sweep_for(request, jobs, combinations[0]), what, hint)
     for job in outcome.jobs:
         if job.finished:

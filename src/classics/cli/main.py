@@ -16,6 +16,7 @@ from classics.machine import environment
 from classics.machine.imports import load_libraries
 
 SWEEP_COMMANDS = ("reproduce", "train", "evaluate")  # each run has a process of its own
+RUN_COMMANDS = (*SWEEP_COMMANDS, "tour")
 NET_COMMANDS = ("predict", "sample", "send", "receive")  # the net runs in this one
 HYDRA_COMMANDS = (*SWEEP_COMMANDS, *NET_COMMANDS, "data")
 FOLDER_COMMANDS = ("status", "clean", "scoreboard")
@@ -59,7 +60,7 @@ def _parser(command: str) -> _Parser:
         add("-m", "--multirun", action="store_true", help="sweep over comma-separated values")
         add("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config and stop")
         add("--resolve", action="store_true", help="accepted with --cfg, whose job config is resolved")
-    if command in (*SWEEP_COMMANDS, "tour"):
+    if command in RUN_COMMANDS:
         add("--dry-run", action="store_true", help="list the due runs, their cost and any downloads, and stop")
     if command == "dashboard":
         add("--dry-run", action="store_true", help="list the panels and contact no server")
@@ -85,8 +86,12 @@ def _check_early(command: str, arguments: argparse.Namespace) -> None:
         else:
             arguments.request = requests.SweepRequest(command, *given, arguments.multirun)
         arguments.request.dry_run, arguments.request.owns_process = arguments.dry_run, True
-        if not (arguments.cfg or arguments.dry_run or "debug=true" in arguments.overrides):
-            import_module("classics.sweep.fork_server").warm_up()
+
+
+def _fork_servers(command: str, arguments: argparse.Namespace) -> None:
+    if command in RUN_COMMANDS and not (arguments.dry_run or getattr(arguments, "cfg", None)):
+        is_sweep = command in ("reproduce", "tour") or arguments.multirun
+        import_module("classics.sweep.supervisor").fork_servers(is_sweep)
 
 
 def _folder(text: str) -> Path:
@@ -95,8 +100,11 @@ def _folder(text: str) -> Path:
     return Path(text)
 
 
-def run(words: list[str]) -> int:
-    """Run a command. The exit code is 1 if a run failed, 2 for a mistake in the input, and 128 + N after signal N."""
+def run(words: list[str], is_fresh: bool = False) -> int:
+    """Run a command. The exit code is 1 if a run failed, 2 for a mistake in the input, and 128 + N after signal N.
+
+    `is_fresh` says that this process has done nothing else, so that runs can be forked from it.
+    """
     try:
         if not words or words[0] in ("-h", "--help", "help"):
             print(overview())
@@ -112,6 +120,8 @@ def run(words: list[str]) -> int:
         _check_early(words[0], arguments)
         module = f"classics.cli.{COMMANDS[words[0]].module}"
         load_libraries(module)
+        if is_fresh:
+            _fork_servers(words[0], arguments)
         return import_module(module).main(arguments)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -125,9 +135,9 @@ def run(words: list[str]) -> int:
 
 def main() -> NoReturn:
     environment.settle()
-    environment.restart_if_needed(runs_a_net=any(word in NET_COMMANDS for word in sys.argv[1:2]))
+    environment.restart_if_needed(runs_a_net=any(word in (*NET_COMMANDS, *RUN_COMMANDS) for word in sys.argv[1:2]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    sys.exit(run(sys.argv[1:]))
+    sys.exit(run(sys.argv[1:], is_fresh=True))

@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from classics.data.images import Contents, Images
 from classics.data.io import cifar_files
 from classics.data.io.download import Remote
-from classics.data.split import Split
 
 ARCHIVE = Remote(
     "cifar-10-python.tar.gz", 170_498_071, "6d958be074577803d12ecdefd02955f39262c83c16fe9348329d7fe0b5c001ce"
@@ -40,9 +37,9 @@ class CIFAR10(Images):
     def read(self) -> Contents:
         if not all(map(Path.exists, self.paths)):
             cifar_files.unpack(self.download(ARCHIVE), self.root / FOLDER)
-        *train, test = (cifar_files.read_batch(path, "labels", len(CLASSES)) for path in self.paths)
-        images = np.concatenate([batch.images for batch in train])
-        return Contents(Split(images, np.concatenate([batch.labels for batch in train])), test, CLASSES)
+        splits = self.paths[:-1], self.paths[-1:]
+        train, test = (cifar_files.read_batches(paths, "labels", len(CLASSES)) for paths in splits)
+        return Contents(train, test, CLASSES)
 
     def is_official(self) -> bool:
         archive = self.root / ARCHIVE.name

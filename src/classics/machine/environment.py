@@ -5,7 +5,7 @@ import os
 import sys
 
 from classics.machine import cluster
-from classics.machine.imports import KEEP_FREED_MEMORY
+from classics.machine.imports import FOR_RUNS
 
 
 def settle() -> None:
@@ -26,7 +26,7 @@ def restart_if_needed(runs_a_net: bool) -> None:
     """Replace this process by the same command, if it lacks a setting that only counts when a process starts."""
     needed: dict[str, str] = {}
     if runs_a_net and sys.platform == "linux":
-        needed |= {name: value for name, value in KEEP_FREED_MEMORY.items() if name not in os.environ}
+        needed |= {name: value for name, value in FOR_RUNS.items() if name not in os.environ}
     if sys.getfilesystemencoding() == "ascii" and os.environ.get("PYTHONUTF8") != "1":  # never so on Windows
         needed["PYTHONUTF8"] = "1"
     if needed:

@@ -2,12 +2,19 @@
 
 import atexit
 import gc
+import os
 from importlib import import_module
 
 # glibc hands large blocks back to the kernel at once, so each step would fault its activations in afresh.
 # Keep them instead, in huge pages. Other C libraries ignore this. It counts only when a process starts.
 _MALLOC = {"mmap_threshold": 1 << 30, "trim_threshold": 1 << 36, "hugetlb": 1}
-KEEP_FREED_MEMORY = {"GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items())}
+FOR_RUNS = {
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={value}" for name, value in _MALLOC.items()),
+    "OPENBLAS_NUM_THREADS": "1",  # or NumPy starts threads as it loads, after which a fork is unsafe
+}
+if "OMP_WAIT_POLICY" not in os.environ:
+    # A thread that waits for another would spin 30 times as long, and beside a busy program take that one's core.
+    FOR_RUNS["GOMP_SPINCOUNT"] = "10000"
 
 
 def load_libraries(module: str) -> None:

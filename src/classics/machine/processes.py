@@ -5,9 +5,11 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+import traceback
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -32,7 +34,41 @@ def spawn(command: Sequence[str], environment: Mapping[str, str], log: Path) -> 
         )
 
 
-def close(process: psutil.Popen, within: float) -> None:
+class Forked(psutil.Process):
+    """A copy of this process that runs `function`, with pipes for stdin and stdout as a Popen has.
+
+    It closes the pipes of its `siblings`, each of which would otherwise never see its stdin close.
+    """
+
+    def __init__(self, function: Callable[[], None], siblings: Sequence[Any]) -> None:
+        (its_input, to_it), (from_it, its_output) = os.pipe(), os.pipe()
+        self.stdin, self.stdout = os.fdopen(to_it, "wb"), os.fdopen(from_it, "rb")
+        if not (pid := os.fork()):
+            try:
+                for each in (self, *siblings):
+                    each.stdin.close()
+                    each.stdout.close()
+                for stream, end in enumerate((its_input, its_output, os.open(os.devnull, os.O_WRONLY))):
+                    os.dup2(end, stream)
+                    os.close(end)
+                sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
+                sys.stdout, sys.stderr = (os.fdopen(each, "w", 1, "utf-8", "replace", closefd=False) for each in (1, 2))
+                function()
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                os._exit(1)  # it must never return into its parent's work
+        os.close(its_input)
+        os.close(its_output)
+        super().__init__(pid)
+
+    def poll(self) -> int | None:
+        with suppress(psutil.TimeoutExpired):
+            return self.wait(0)
+        return None
+
+
+def close(process: psutil.Popen | Forked, within: float) -> None:
     """Close a process's stdin, and kill it and its children if they have not ended `within` so many seconds."""
     with suppress(OSError):
         process.stdin.close()

@@ -1,5 +1,7 @@
 """What the operating system gives this process: its cores, its memory and a compiler."""
 
+import ctypes
+import gc
 import os
 import platform
 import shutil
@@ -33,6 +35,13 @@ def memory() -> int:
     """Return the bytes of memory, within the limit of a container or of a scheduler's job."""
     limits = (int(text) for path in _memory_limit_files() if (text := _read(path)).isdigit())
     return min([psutil.virtual_memory().total, *limits])
+
+
+def release_memory() -> None:
+    """Give the system back what this process has freed. glibc would keep it for later."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _memory_limit_files() -> Iterator[Path]:

@@ -1,8 +1,9 @@
-"""A process that forks one run after another, so that a sweep loads torch and Lightning once for each core.
+"""A process that forks one run after another, so that a sweep loads torch and Lightning only once.
 
 It reads a request from stdin, forks, and answers with the exit code. That stdin is also the run's lifeline: the run
 saves and exits when it closes, even if the command was killed. The server computes nothing and starts no thread, so
-it is safe to fork. For a GPU it loads nothing either, and the run sets up CUDA as a new process would.
+it is safe to fork. A command's servers are copies of it, made before it plans, and share its memory. Any other is a
+new process, which for a GPU loads nothing, so that the run sets up CUDA afresh.
 Where the system cannot fork, each run is a new process with the same lifeline.
 """
 
@@ -13,17 +14,17 @@ import select
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
 from classics.machine import processes
-from classics.machine.imports import KEEP_FREED_MEMORY, load_libraries
+from classics.machine.imports import FOR_RUNS, load_libraries
 
 # A user's random.py must not shadow the library's.
-ENVIRONMENT = KEEP_FREED_MEMORY | {"PYTHONSAFEPATH": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONIOENCODING": "utf-8"}
+ENVIRONMENT = FOR_RUNS | {"PYTHONSAFEPATH": "1", "PYTHONIOENCODING": "utf-8"}
 COMMAND = (sys.executable, "-m", "classics.sweep.worker")
 PRELOAD = "--preload"
 
@@ -31,11 +32,8 @@ _idle: dict[bool, list["ForkServer"]] = {False: [], True: []}
 
 
 class ForkServer:
-    def __init__(self, preloaded: bool) -> None:
-        self.preloaded = preloaded
-        command = [*COMMAND, *([PRELOAD] if preloaded else [])]
-        pipe, environment = subprocess.PIPE, ENVIRONMENT | dict(os.environ)
-        self.process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+    def __init__(self, process: "psutil.Popen | processes.Forked", preloaded: bool) -> None:
+        self.process, self.preloaded = process, preloaded
 
     @classmethod
     def idle(cls, preloaded: bool) -> "ForkServer":
@@ -43,7 +41,10 @@ class ForkServer:
             while True:
                 if (server := _idle[preloaded].pop()).process.poll() is None:
                     return server
-        return cls(preloaded)
+        command = [*COMMAND, *([PRELOAD] if preloaded else [])]
+        pipe, environment = subprocess.PIPE, ENVIRONMENT | dict(os.environ)
+        process = psutil.Popen(command, env=environment, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+        return cls(process, preloaded)
 
     def release(self) -> None:
         _idle[self.preloaded].append(self)
@@ -91,10 +92,11 @@ def for_a_run(preloaded: bool) -> ForkServer | NewProcess:
     return ForkServer.idle(preloaded) if processes.CAN_FORK else NewProcess()
 
 
-def warm_up() -> None:
-    """Start a server now, so that it loads its libraries while the command loads its own."""
-    if processes.CAN_FORK:
-        ForkServer.idle(preloaded=True).release()
+def fork_servers(count: int, worker: Callable[[], None]) -> None:
+    """Make `count` servers as copies of this process, which must not have computed or started a thread yet."""
+    for _ in range(count if processes.CAN_FORK else 0):
+        others = [server.process for server in _idle[True]]
+        ForkServer(processes.Forked(worker, others), preloaded=True).release()
 
 
 @atexit.register

@@ -31,7 +31,7 @@ from classics.config.compose import Composer
 from classics.config.overrides import Overrides, keyed, quoted
 from classics.errors import UserError, one_line
 from classics.files import locked
-from classics.machine import cluster, hardware, processes, threads
+from classics.machine import cluster, hardware, processes, system, threads
 from classics.sweep import idle_keys, status
 from classics.sweep.placement import choose_device, gpus_for, runs_at_once
 from classics.sweep.supervisor import supervise
@@ -96,6 +96,7 @@ class Sweep:
         if self.debugs:
             self._run_in_this_process(on_end)
             return
+        system.release_memory()
         with self._stopping_on_signals(), self._stopping_at_deadline(), self._listed_as_queued():
             for stage in sorted({job.stage for job in self.due}):
                 jobs = [job for job in self.due if job.stage == stage]
@@ -135,7 +136,8 @@ class Sweep:
         def run(job: Job) -> None:
             slot = slots.get()
             try:
-                preloaded = hardware.accelerator(job.config.machine) == "cpu"
+                # Lightning starts further ranks by repeating the command line, which in a copy is the user's.
+                preloaded = hardware.accelerator(job.config.machine) == "cpu" and job.config.machine.world == 1
                 supervise(job, self._stopping.is_set, gpus_for(slot, job), preloaded)
                 on_end(job, None)
             except OSError as error:

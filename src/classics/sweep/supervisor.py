@@ -1,15 +1,35 @@
 """Starts a run's worker process and waits for it, on this machine or wherever a launcher has sent the job."""
 
 import json
+import logging
 import os
+import warnings
 from collections.abc import Callable, Mapping
 
 from classics import records
-from classics.machine import processes
-from classics.sweep import fork_server
+from classics.machine import processes, system
+from classics.machine.imports import load_libraries
+from classics.sweep import fork_server, worker
 from classics.sweep.worker import record_failure
 from classics.training.job import ENVIRONMENT_KEY, Job
 from classics.training.stopping import GRACE_SECONDS, STOPPED
+
+MOST_COPIES = 32
+
+
+def fork_servers(is_sweep: bool) -> None:
+    """Copy this process for each core that runs may want, so that none has to load the libraries again."""
+    load_libraries("classics.training.run")
+    fork_server.fork_servers(min(system.cores(), MOST_COPIES) if is_sweep else 1, _as_worker)
+
+
+def _as_worker() -> None:
+    """Undo the quiet of the command's terminal, since a run's log is to hold all that the libraries say."""
+    warnings.simplefilter("default")
+    for category in (DeprecationWarning, PendingDeprecationWarning, ImportWarning, ResourceWarning):
+        warnings.simplefilter("ignore", category)
+    logging.disable(logging.NOTSET)
+    worker.main()
 
 
 def supervise(job: Job, should_stop: Callable[[], bool], environment: Mapping[str, str], preloaded: bool) -> None:

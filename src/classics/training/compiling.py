@@ -18,6 +18,9 @@ from classics.training.job import Job
 # Activations over the whole run. This is 1,000 steps of ResNet-20 on CIFAR-10, or 360 of ResNet-56.
 WORK_TO_REPAY_FUSING = 4.8e10
 
+# torch's cache would give code for one width of vector to a CPU with another, where it writes out of bounds.
+torch.compiler.config.cache_key_tag += torch.backends.cpu.get_cpu_capability()
+
 
 def should_compile(job: Job, parts: Parts) -> bool:
     """Decide whether to compile, where the job runs. It goes by the whole length, so a resumed run does alike."""

@@ -32,6 +32,17 @@ def came_from(path: Path, files: Sequence[Path]) -> bool:
         return all(_content(archive, member) == file.read_bytes() for member, file in members if file)
 
 
+def read_batches(paths: Sequence[Path], label_key: str, classes: int) -> Split:
+    """Read several files into one split, without ever holding the images twice."""
+    most = sum(path.stat().st_size for path in paths) // (3 * 32 * 32)
+    images, labels = np.empty((most, 3, 32, 32), np.uint8), np.empty(0, np.uint8)
+    for path in paths:
+        batch = read_batch(path, label_key, classes)
+        images[len(labels) : len(labels) + len(batch)] = batch.images
+        labels = np.concatenate([labels, batch.labels])
+    return Split(images[: len(labels)], labels)
+
+
 def read_batch(path: Path, label_key: str, classes: int) -> Split:
     try:
         content = _unpickled(path)
