@@ -1,6 +1,7 @@
 """Checks input against a typed description, and turns the first fault into a one-line message."""
 
 import re
+from functools import cache
 from typing import Any, Literal, TypeVar, get_args
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, model_validator
@@ -39,7 +40,7 @@ def checked(kind: type[T], value: object, name: str = "") -> T:
     try:
         if isinstance(kind, type) and issubclass(kind, BaseModel):  # it keeps its validator, which is slow to build
             return kind.model_validate(value)
-        return TypeAdapter(kind).validate_python(value)
+        return _adapter(kind).validate_python(value)
     except ValidationError as error:
         # A mistyped key also shows as a missing one; the typo is the cause.
         fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
@@ -59,6 +60,11 @@ def checked(kind: type[T], value: object, name: str = "") -> T:
             case "value_error":
                 raise UserError(f"{key}: {fault['ctx']['error']}".removeprefix(": ")) from None
         raise UserError(f"{key}={fault['input']!r:.200} is not valid. {fault['msg']}.") from None
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 def _fields(kind: Any, path: tuple[int | str, ...]) -> list[str]:

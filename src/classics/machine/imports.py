@@ -3,6 +3,9 @@
 import atexit
 import gc
 import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 
 # glibc hands large blocks back to the kernel at once, so each step would fault its activations in afresh.
@@ -21,8 +24,25 @@ def load_libraries(module: str) -> None:
     """Import `module` with the garbage collector off, which would walk the libraries' objects again and again."""
     gc.disable()
     try:
-        import_module(module)
+        with _lazy_torchmetrics():
+            import_module(module)
     finally:
         gc.freeze()
         gc.enable()
         atexit.register(gc.unfreeze)  # or Triton would report its objects as leaked
+
+
+@contextmanager
+def _lazy_torchmetrics() -> Iterator[None]:
+    """From Python 3.15 on, put off what torchmetrics imports for its other metrics, such as transformers and pyplot."""
+    if sys.version_info < (3, 15):
+        yield
+    else:
+        mode, choice = sys.get_lazy_imports(), sys.get_lazy_imports_filter()
+        sys.set_lazy_imports_filter(lambda importer, *_: str(importer).partition(".")[0] == "torchmetrics")
+        sys.set_lazy_imports("all")
+        try:
+            yield
+        finally:
+            sys.set_lazy_imports(mode)
+            sys.set_lazy_imports_filter(choice)
