@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import inputs
 from timing import OUT, classics, peer
@@ -61,6 +62,21 @@ def sweep(steps: int) -> Paths:
         "tuned": [script("tuned", steps=steps, workers=0)] * 2,
         "classics": [training(f"{RESNET_20} seed=0,1 machine.compile=true", steps, 128)],
     }
+
+
+def through(prefix: list[str], paths: Paths) -> Paths:
+    return {path: [[*prefix, *command] for command in commands] for path, commands in paths.items()}
+
+
+def with_avx2(steps: int) -> Paths:
+    """As on a laptop without AVX-512 or bf16. The peers and classics then all work in fp32."""
+    limits = ["env", "ONEDNN_MAX_CPU_ISA=AVX2", "ATEN_CPU_CAPABILITY=avx2"]
+    return through(limits, train("resnet20", f"{RESNET_20} machine.precision=fp32", 128, steps, COMPILED))
+
+
+def beside_a_busy_program(steps: int) -> Paths:
+    busy = [sys.executable, str(Path(__file__).with_name("busy.py"))]
+    return through(busy, train("resnet20", RESNET_20, 128, steps, "machine.threads=1"))
 
 
 def mcem(steps: int) -> Paths:
@@ -151,6 +167,8 @@ def receive(size: int) -> str:
 COMPILED = "machine.compile=true"  # what a long run gets by itself
 FEATURES = [
     Feature("train ResNet-20", 7, "steps", lambda n: train("resnet20", RESNET_20, 128, n, COMPILED)),
+    Feature("train with AVX2 only, ResNet-20", 4, "steps", with_avx2),
+    Feature("train beside a busy program, ResNet-20", 3, "steps", beside_a_busy_program),
     Feature("train ResNet-56", 2, "steps", lambda n: train("resnet56", "model.depth=56", 128, n, COMPILED)),
     Feature("train two ResNet-20s, compiled", 4, "steps", sweep),
     Feature("train VAE", 100, "steps", partial(train, "vae", "recipe=vae_mnist", 100)),

@@ -23,7 +23,8 @@ def autocast() -> torch.autocast:
     if DEVICE == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.autocast(DEVICE, torch.bfloat16 if native else torch.float16, enabled=TUNED)
-    return torch.autocast(DEVICE, torch.bfloat16, enabled=TUNED and torch.cpu._is_avx512_bf16_supported())
+    native = torch.backends.cpu.get_cpu_capability() == "AVX512" and torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(DEVICE, torch.bfloat16, enabled=TUNED and native)
 
 
 def report(examples: int, since: float, **results: float) -> None:

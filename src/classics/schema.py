@@ -1,6 +1,7 @@
 """Checks input against a typed description, and turns the first fault into a one-line message."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from typing import Any, Literal, TypeVar, get_args
 
@@ -35,6 +36,9 @@ class Written(Schema):
         return kept
 
 
+_adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+
+
 def checked(kind: type[T], value: object, name: str = "") -> T:
     """Return `value` as a `kind`, or raise a UserError. `name` is the dotted key under which the user knows it."""
     try:
@@ -60,11 +64,6 @@ def checked(kind: type[T], value: object, name: str = "") -> T:
             case "value_error":
                 raise UserError(f"{key}: {fault['ctx']['error']}".removeprefix(": ")) from None
         raise UserError(f"{key}={fault['input']!r:.200} is not valid. {fault['msg']}.") from None
-
-
-@cache
-def _adapter(kind: Any) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
 
 
 def _fields(kind: Any, path: tuple[int | str, ...]) -> list[str]:
