@@ -16,6 +16,17 @@ from classics.training.compiling import should_compile
 LONG = ["budget=smoke", "steps=1000000"]
 
 
+@pytest.fixture
+def wide_vectors(monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
+
+
+def planned(words):
+    planner = Planner(Composer("train"), [Path()], "")
+    return planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
+
+
+@pytest.mark.usefixtures("wide_vectors")
 @pytest.mark.parametrize(
     ("words", "gpus", "compiler", "expected"),
     [
@@ -33,14 +44,21 @@ LONG = ["budget=smoke", "steps=1000000"]
 )
 def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, words, gpus, compiler, expected):
     write_nets()
-    planner = Planner(Composer("train"), [Path()], "")
-    job = planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
+    job = planned(words)
     monkeypatch.setattr(fastpath, "enabled", job.config.machine.fastpath)
     monkeypatch.setattr(hardware, "gpus", lambda: gpus)
     monkeypatch.setattr(compiling, "_compiler_works", lambda device: compiler)
     assert should_compile(job, build.parts(job.config, build.data(job.config))) == expected
 
 
+def test_a_resnet_is_not_compiled_unasked_with_avx2_only(monkeypatch):
+    job = planned([*LONG, "machine.accelerator=cpu"])
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
+    monkeypatch.setattr(compiling, "_compiler_works", lambda device: True)
+    assert not should_compile(job, build.parts(job.config, build.data(job.config)))
+
+
+@pytest.mark.usefixtures("wide_vectors")
 def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch):
     def broken(*_, **__):
         raise RuntimeError("no OpenMP")

@@ -31,7 +31,8 @@ def should_compile(job: Job, parts: Parts) -> bool:
     if not fastpath.enabled or config.debug or not is_ours(config.model) or device != "cpu":
         return False
     if _can_fuse(config, parts):
-        return job.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING and _compiler_works(device)
+        is_long = job.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
+        return is_long and _fusing_is_faster() and _compiler_works(device)
     least = getattr(parts.module, "steps_to_repay_compiling", None)
     return least is not None and config.steps >= least and _compiler_works(device)
 
@@ -66,6 +67,11 @@ def _compiler_works(device: str) -> bool:
     if not system.has_compiler():
         return False
     return fastpath.attempt(lambda: torch.compile(torch.relu)(torch.zeros(64, device=device))) is not None
+
+
+def _fusing_is_faster() -> bool:
+    """On a CPU that has only AVX2, torch's own batch norm is faster than the compiled one."""
+    return torch.backends.cpu.get_cpu_capability() != "AVX2"
 
 
 def _can_fuse(config: Config, parts: Parts) -> bool:
