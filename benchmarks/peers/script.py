@@ -5,6 +5,7 @@ tuned  the same with autocast, channels-last and a fused optimiser
 """
 
 import json
+import multiprocessing
 import os
 import sys
 import time
@@ -17,6 +18,8 @@ DATA = os.environ["CLASSICS_DATA"]
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 LAYOUT = torch.channels_last if TUNED else torch.contiguous_format
 torch.backends.cudnn.benchmark = True
+if sys.platform == "linux":
+    multiprocessing.set_start_method("fork")  # or from Python 3.14 on, each of a loader's workers loads torch again
 
 
 def autocast() -> torch.autocast:

@@ -12,6 +12,7 @@ import torch
 from support import assert_same_run, only_run, photo, result, saved, stop_after
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from classics.machine import processes
 from classics.records import Record
 
 TINY = ["train", "budget=smoke", "model.depth=8"]
@@ -119,6 +120,12 @@ class Data(LightningDataModule):
 
     def test_dataloader(self):
         return DataLoader(self.test, 50)
+
+
+class DataWithWorkers(Data):
+    def train_dataloader(self):
+        collate = lambda items: torch.utils.data.default_collate(items)
+        return DataLoader(self.train, self.batch_size, num_workers=1, collate_fn=collate)
 
 
 class Gentle(Classifier):
@@ -343,3 +350,9 @@ def test_a_ninth_classifier_is_one_python_file_and_its_yaml(inline):
 def test_what_cannot_work_is_refused_by_name_before_anything_starts(inline, words, hint):
     assert hint in inline("train", "budget=smoke", *words.split(), code=2).err
     assert not Path("runs").exists()
+
+
+@pytest.mark.skipif(not processes.CAN_FORK, reason="needs fork")
+def test_a_loaders_workers_are_forked_so_they_take_what_cannot_be_pickled(cli):
+    cli("train", "budget=smoke", *OWN_MODULE, "data=custom", "data._target_=mine.DataWithWorkers")
+    assert result(only_run())["metrics"]

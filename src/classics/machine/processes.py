@@ -1,5 +1,6 @@
 """Starts, watches and stops processes, in the way that each operating system allows."""
 
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -24,6 +25,12 @@ else:
     USER_SIGNALS = (signal.SIGINT, signal.SIGTERM)
     STOP_SIGNALS = (*USER_SIGNALS, signal.SIGUSR2)  # SLURM announces a time-out with the last
     _CREATION_FLAGS = 0
+
+
+def fork_loader_workers() -> None:
+    """Have a DataLoader fork its workers where it can. From Python 3.14 on, each would load torch again."""
+    if CAN_FORK:
+        multiprocessing.set_start_method("fork", force=True)
 
 
 def spawn(command: Sequence[str], environment: Mapping[str, str], log: Path) -> psutil.Popen:

@@ -16,7 +16,7 @@ from classics import records
 from classics.config import user_code
 from classics.errors import UserError, one_line
 from classics.files import locked, write_json, write_text
-from classics.machine import cluster, environment
+from classics.machine import cluster, environment, processes
 from classics.machine.imports import load_libraries
 from classics.sweep import fork_server
 from classics.sweep.status import LOCK
@@ -51,6 +51,7 @@ def work(job: Job, stop: Stop) -> int:
         from classics.training.run import run
 
         user_code.search_in(job.import_paths)
+        processes.fork_loader_workers()
         run(job, stop)
         return 0
     except Stopped:
