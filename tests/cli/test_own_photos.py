@@ -9,13 +9,13 @@ from support import assert_same_run, finish, only_run, photo, photos, result, sp
 TINY = (
     "model=resnet model.depth=18 model.width=0.1 image_size=72 eval.scales=[80] batch_size=8 machine.micro_batch=null"
 )
-TRAIN = ["train", "data=folder", "data.root=photos", *TINY.split(), "optimizer.lr=0.02", "schedule.drops=[]"]
+TRAIN = ["train", "data=folder", "data.root=photos", *TINY.split(), "optimizer.lr=0.005", "schedule.drops=[]"]
 
 
 @pytest.fixture
 def run(inline):
     photos(red=10, green=5)
-    inline(*TRAIN, "steps=30", "out=first")
+    inline(*TRAIN, "steps=60", "out=first")
     return only_run("first")
 
 
