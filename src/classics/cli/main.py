@@ -1,11 +1,13 @@
 """Parses the command line, and turns expected errors into one line."""
 
 import argparse
+import atexit
 import io
 import logging
 import os
 import sys
 import warnings
+from contextlib import ExitStack
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -140,4 +142,15 @@ def main() -> NoReturn:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    sys.exit(run(sys.argv[1:], is_fresh=True))
+    last_of_all = ExitStack()
+    atexit.register(last_of_all.close)  # before the libraries register their handlers, so that it runs after them
+    code = run(sys.argv[1:], is_fresh=True)
+    last_of_all.callback(_exit_at_once, code)
+    sys.exit(code)
+
+
+def _exit_at_once(code: int) -> NoReturn:
+    """End the process without freeing its objects one by one, which takes over a second once torch is loaded."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)

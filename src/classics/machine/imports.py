@@ -2,11 +2,14 @@
 
 import atexit
 import gc
+import logging
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from importlib.util import find_spec, module_from_spec
+from typing import Any
 
 # glibc hands large blocks back to the kernel at once, so each step would fault its activations in afresh.
 # Keep them instead, in huge pages. Other C libraries ignore this. It counts only when a process starts.
@@ -21,10 +24,14 @@ if "OMP_WAIT_POLICY" not in os.environ:
 
 
 def load_libraries(module: str) -> None:
-    """Import `module` with the garbage collector off, which would walk the libraries' objects again and again."""
+    """Import `module` quickly.
+
+    The garbage collector is off meanwhile, since it would walk the libraries' objects again and again. Lightning needs
+    little of torchmetrics, whose other metrics would load torchvision, most of SciPy and transformers. Those wait.
+    """
     gc.disable()
     try:
-        with _lazy_torchmetrics():
+        with _torchmetrics_on_demand():
             import_module(module)
     finally:
         gc.freeze()
@@ -32,12 +39,11 @@ def load_libraries(module: str) -> None:
         atexit.register(gc.unfreeze)  # or Triton would report its objects as leaked
 
 
-@contextmanager
-def _lazy_torchmetrics() -> Iterator[None]:
-    """From Python 3.15 on, put off what torchmetrics imports for its other metrics, such as transformers and pyplot."""
-    if sys.version_info < (3, 15):
-        yield
-    else:
+if sys.version_info >= (3, 15):
+
+    @contextmanager
+    def _torchmetrics_on_demand() -> Iterator[None]:
+        """Make every import within torchmetrics a lazy one."""
         mode, choice = sys.get_lazy_imports(), sys.get_lazy_imports_filter()
         sys.set_lazy_imports_filter(lambda importer, *_: str(importer).partition(".")[0] == "torchmetrics")
         sys.set_lazy_imports("all")
@@ -46,3 +52,29 @@ def _lazy_torchmetrics() -> Iterator[None]:
         finally:
             sys.set_lazy_imports(mode)
             sys.set_lazy_imports_filter(choice)
+
+else:
+
+    @contextmanager
+    def _torchmetrics_on_demand() -> Iterator[None]:
+        """Put off torchmetrics' __init__.py until someone asks for more than the names that Lightning and we use."""
+        homes = {"__version__": "__about__", "Metric": "metric", "MetricCollection": "collections"}
+        homes["MeanMetric"] = "aggregation"
+        spec: Any = find_spec("torchmetrics")
+        package: Any = module_from_spec(spec)
+
+        def find(name: str) -> Any:
+            import_module("torchmetrics.utilities")  # its modules import each other, and work only in this order
+            if name in homes:
+                return getattr(import_module(f"torchmetrics.{homes[name]}"), name)
+            del package.__getattr__
+            spec.loader.exec_module(package)
+            return getattr(package, name)
+
+        package.__getattr__, package._logger = find, logging.getLogger("torchmetrics")
+        sys.modules.setdefault("torchmetrics", package)
+        try:
+            yield
+        finally:
+            if "torchmetrics.utilities" not in sys.modules:  # nothing has used it
+                del sys.modules["torchmetrics"]

@@ -4,6 +4,7 @@ from functools import cache
 from typing import Any
 
 import torch
+import torch._dynamo  # every Trainer loads it, and loaded before the fork it is shared by all runs
 from lightning import Callback
 
 from classics import fastpath
