@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 from support import (
     OWN,
     assert_same_run,
@@ -21,6 +22,7 @@ from support import (
     write_nets,
 )
 
+from classics.training import checkpoint
 from classics.training.checkpoint import DurableCheckpointIO
 
 RUN = ["train", *OWN, "steps=90", "machine.checkpoint_seconds=0.2"]
@@ -155,3 +157,10 @@ def test_a_checkpoint_opens_without_this_package_and_a_damaged_one_is_named(inli
     for damaged in (whole[:1000], whole[:weights] + bytes(4096) + whole[weights + 4096 :]):
         path.write_bytes(damaged)
         assert "last.ckpt is damaged" in inline(*RUN, code=1).err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_disk_that_fills_while_torch_writes_is_named(monkeypatch):
+    monkeypatch.setattr(checkpoint, "replacing", lambda _: Path("/dev/full").open("wb", buffering=0))  # noqa: SIM115
+    with pytest.raises(OSError, match="No space left"):
+        DurableCheckpointIO().save_checkpoint({"weights": torch.zeros(100_000)}, "last.ckpt")

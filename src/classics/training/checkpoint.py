@@ -3,7 +3,6 @@
 It holds no random state and no position in the data, because both follow from the step.
 """
 
-import io
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -30,11 +29,12 @@ class DurableCheckpointIO(TorchCheckpointIO):
         state.pop("hparams_type", None)
         for key in state.keys() & MAY_HOLD_OBJECTS:
             state[key] = {name: value for name, value in state[key].items() if _is_plain(value)}
-        buffer = io.BytesIO()  # torch.save would turn a full disk into an obscure RuntimeError
-        torch.save(state, buffer)
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         with replacing(Path(path)) as file:
-            file.write(buffer.getbuffer())
+            try:
+                torch.save(state, file)
+            except RuntimeError as error:  # torch hides a full disk behind an obscure error of its own
+                raise (error.__context__ if isinstance(error.__context__, OSError) else error) from None
 
     def load_checkpoint(self, path: Any, map_location: Any = None, weights_only: bool | None = None) -> dict[str, Any]:
         try:

@@ -109,7 +109,9 @@ def _stages(config: Config, data: Images, sources: Sequence[Trained], rounding: 
 def _shake(net: nn.Module, rounding: float) -> None:
     for parameter in net.parameters():
         noise, fan_in = torch.randn(parameter.shape), parameter.shape[1:].numel()
-        parameter.data.add_(noise, alpha=SHAKE / fan_in**0.5).mul_(noise.sign_().mul_(rounding).add_(1))
+        parameter.data.add_(noise, alpha=SHAKE / fan_in**0.5)
+        if rounding:
+            parameter.data.mul_(noise.sign_().mul_(rounding).add_(1))
 
 
 def _miniature(config: Config, data: Images) -> tuple[Config, Images]:
@@ -154,7 +156,7 @@ class _Watch(Callback):
         trained = [each for each in module.parameters() if each.grad is not None]
         self.keep(f"gradients{self.mode}", [each.grad for each in trained])
         for parameter in trained:
-            parameter.grad = 1e-3 * (2 + parameter.detach().sin())
+            parameter.grad = parameter.detach().sin().add_(2).mul_(1e-3)
 
     def on_train_batch_end(
         self, trainer: Trainer, module: LightningModule, outputs: Any, batch: Any, index: int
