@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 SOURCE = ROOT / "src/classics"
-SHARED = ["errors", "files", "outputs", "schema", "records", "inequality", "experiment"]
+SHARED = ["errors", "files", "outputs", "schema", "run_identity", "records", "inequality", "experiment"]
 ORDER = [
     *SHARED,
     *("models", "fastpath", "data", "codec", "analysis", "tasks", "report", "config", "machine"),

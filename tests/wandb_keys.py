@@ -5,7 +5,7 @@ from unittest import mock
 
 from PIL import Image
 
-from classics import records
+from classics import records, run_identity
 from classics.config.schema import Config
 from classics.report import dashboard, figures
 from classics.training.loggers import hyperparameters
@@ -30,7 +30,7 @@ def asked_for(spec):
 
 def logged(stored_config, history, summary):
     return {
-        *(f"config:{key}" for key in records.flatten(stored_config)),
+        *(f"config:{key}" for key in run_identity.flatten(stored_config)),
         *(f"history:{key}" for row in history for key in row),
         *(f"summary:{key}" for key, value in summary.items() if value is not None),
     }

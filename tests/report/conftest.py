@@ -7,7 +7,7 @@ import pytest
 import yaml
 from PIL import Image
 
-from classics import records
+from classics import run_identity
 from classics.report import assemble
 
 
@@ -26,7 +26,10 @@ class Folder:
     def add(self, label, errors, budget="paper", official=True, changes=None, config=None, result=None, **model):
         """One run per error. 'diverged' and None stand for runs without a result."""
         config = {"recipe": "r", "budget": budget, "model": model or {"name": label}} | (config or {})
-        self.rows[label] = {"setting": records.digest(records.setting(config)), "seeds": list(range(len(errors)))}
+        self.rows[label] = {
+            "setting": run_identity.digest(run_identity.setting(config)),
+            "seeds": list(range(len(errors))),
+        }
         for seed, error in enumerate(errors):
             (run := self.run(label, seed)).mkdir(parents=True)
             origin = {"command": f"classics train {label}", "changes": changes or {}}

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from support import ROOT
 
-from classics import records
+from classics import run_identity
 from classics.report import conditions, render, table
 from classics.report.wording import Names, shortened
 
@@ -102,7 +102,7 @@ def test_a_data_class_explains_its_fingerprint_and_a_number_has_one_spelling(fol
         "data=Digits": 2,
         "data=MNIST": 1,
     }
-    folder.rows["b"]["setting"] = records.digest(records.canonical(folder.read().runs[0].setting))
+    folder.rows["b"]["setting"] = run_identity.digest(run_identity.canonical(folder.read().runs[0].setting))
     folder.experiment()
     assert [len(group.results) for group in folder.read().groups.values()] == [2, 2, 1]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from support import ROOT, only_run, photo, photos, result
 
-from classics import records
+from classics import run_identity
 from classics.config.compose import Composer
 from classics.config.overrides import keyed
 
@@ -123,10 +123,10 @@ def cases():
     composer, found = Composer("train"), {}
     for recipe in RECIPES:
         config = composer.config(words_of(recipe))
-        values, kind = records.flatten(config.model_dump()), (config.task["_target_"], config.trains)
+        values, kind = run_identity.flatten(config.model_dump()), (config.task["_target_"], config.trains)
         for key in composer.keys(words_of(recipe)):
             group = key.partition(".")[0]
-            is_setting = key in values and not records.is_incidental(key) and not key.endswith("_target_")
+            is_setting = key in values and not run_identity.is_incidental(key) and not key.endswith("_target_")
             if (is_setting or key in ("epochs", "eval.photo")) and not key.startswith(ELSEWHERE):
                 depends_on = {
                     "model": config.model["_target_"],

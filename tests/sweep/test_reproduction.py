@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from classics import experiment as experiments
-from classics import records
+from classics import records, run_identity
 from classics.config.compose import Composer
 from classics.config.overrides import expand
 from classics.report import recipe
@@ -56,7 +56,7 @@ def changes(file, *words):
     source, composer = experiments.read(experiments.find(file)), Composer("train")
     sweep = expand(["budget=paper", *words])
     plan = reproduction.plan(source, "paper", sweep, Planner(composer, [], ""), composer)
-    settings = {job.config.origin.row: records.setting(job.config.model_dump()) for job in plan.jobs}
+    settings = {job.config.origin.row: run_identity.setting(job.config.model_dump()) for job in plan.jobs}
     rows = {label: plan.own.all_rows[label] for label in settings}
     return {label: row.changes | recipe.changes(row.recipe, settings[label]) for label, row in rows.items()}
 
@@ -138,7 +138,7 @@ def test_additions_that_an_early_manifest_merged_into_the_experiment_are_kept(in
         "format": 1,
         "budget": "smoke",
         "command": "classics reproduce mine.yaml budget=smoke steps=1",
-        "rows": {label: {"setting": records.digest(run.setting), "seeds": [0]} for label, run in runs.items()},
+        "rows": {label: {"setting": run_identity.digest(run.setting), "seeds": [0]} for label, run in runs.items()},
         "experiment": experiments.load(Path("mine.yaml")).model_dump(exclude_defaults=True),
     }
     Path("runs/base/sweep.json").write_text(json.dumps(early))

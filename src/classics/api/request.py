@@ -8,12 +8,12 @@ from pathlib import Path
 from pydantic import PositiveFloat
 
 from classics import experiment as experiments
-from classics import records
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, expand, key_of, keyed, taken, value_of
 from classics.config.search import Search
 from classics.errors import UserError
 from classics.machine import cluster
+from classics.run_identity import is_incidental
 from classics.schema import BUDGETS, checked
 from classics.sweep.rows import Rows, named_rows
 
@@ -38,7 +38,7 @@ class Request:
 
     def command_line(self, *added: str) -> str:
         """Return the command that makes the same results, less what only concerns this machine."""
-        kept = [word for word in self.overrides if not records.is_incidental(key_of(word)) or key_of(word) == "weights"]
+        kept = [word for word in self.overrides if not is_incidental(key_of(word)) or key_of(word) == "weights"]
         folders = [word for folder in self.config_dirs for word in ("--config-dir", str(folder))]
         return shlex.join(["classics", *self.command, *added, *kept, *folders])
 

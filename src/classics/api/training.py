@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from classics import records
+from classics import run_identity
 from classics.api import dry_run, running
 from classics.api.request import SweepRequest
 from classics.api.running import Outcome
@@ -21,7 +21,7 @@ def configs(request: SweepRequest) -> list[Config]:
 def run(request: SweepRequest) -> Outcome:
     combinations = request.combinations
     if request.dry_run:
-        composed = [request.composer.config(own) for own in combinations]
+        composed = [request.composer.config(own) for own in _differing_in_downloads(combinations)]
         labels = [" ".join(own.values()) or str(composed[0].recipe) for own in combinations]
         if dry_run.waits_for_downloads(_what(composed), composed, labels):
             return Outcome()
@@ -41,6 +41,15 @@ def jobs_for(planner: Planner, combinations: Sequence[Overrides]) -> list[Job]:
     return jobs
 
 
+def _differing_in_downloads(combinations: Sequence[Overrides]) -> list[Overrides]:
+    """Return one of each set of combinations that differ only in their seed and in their optimiser's arguments."""
+
+    def rest(own: Overrides) -> tuple[str, ...]:
+        return tuple(word for key, word in own.items() if key != "seed" and not key.startswith("optimizer."))
+
+    return list({rest(own): own for own in combinations}.values())
+
+
 def _what(configs: Sequence[Config]) -> str:
     return f"{configs[0].recipe} at budget={','.join(dict.fromkeys(str(config.budget) for config in configs))}"
 
@@ -55,5 +64,5 @@ def _label(config: Config, own: Overrides, swept: list[str]) -> str:
         if f"{group}_target_" in changes:
             kept = (key for key in changes if key == f"{group}_target_" or not key.startswith(group) or key in own)
             changes = {key: changes[key] for key in kept}  # its other keys came with it
-    words = (config.recipe, budget, records.describe(changes), f"seed={config.seed}")
+    words = (config.recipe, budget, run_identity.describe(changes), f"seed={config.seed}")
     return " ".join(filter(None, words))

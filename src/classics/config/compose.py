@@ -26,7 +26,7 @@ from classics.config.templates import Template, Templates
 from classics.errors import UserError, unknown
 from classics.experiment import MAX_RUNS, Scale
 from classics.files import CONF
-from classics.records import flatten
+from classics.run_identity import flatten
 from classics.schema import Budget, checked
 
 OmegaConf.register_new_resolver("if", lambda test, then, otherwise: then if test else otherwise, replace=True)

@@ -7,7 +7,7 @@ import yaml
 
 from classics.config.overrides import Overrides, key_of, value_of
 from classics.experiment import Scale
-from classics.records import flatten
+from classics.run_identity import flatten
 from classics.schema import Schema, checked
 
 

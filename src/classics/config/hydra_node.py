@@ -9,7 +9,7 @@ from omegaconf import DictConfig, OmegaConf
 
 from classics.errors import UserError
 from classics.files import CONF, read_yaml
-from classics.records import flatten
+from classics.run_identity import flatten
 
 HONOURED = ("hydra/launcher", "hydra.launcher.", "hydra.sweeper.params", "hydra.mode")
 SET_BY_HYDRA = ("hydra.overrides.", "hydra.runtime.", "hydra.job.override_dirname")

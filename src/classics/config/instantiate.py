@@ -6,7 +6,7 @@ stranger's weights file, so they stay text.
 
 import inspect
 from collections.abc import Collection
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from classics.config.schema import Spec
@@ -17,16 +17,17 @@ from classics.schema import checked
 HYDRA_KEYS = ("_target_", "_partial_", "_args_", "_recursive_", "_convert_")
 SUBSETS = ("train_size", "val_size", "test_size")  # keys of `data` that the runner applies to a user's Datasets
 
+_class_signature = cache(inspect.signature)
+
 
 def target_of(key: str, spec: Spec) -> Any:
     return locate(str(spec.get("_target_")), f"{key}._target_")
 
 
 def parameters_of(key: str, spec: Spec) -> dict[str, inspect.Parameter]:
+    target = target_of(key, spec)
     try:
-        return dict(inspect.signature(target_of(key, spec)).parameters)
-    except UserError:
-        raise
+        return dict((_class_signature(target) if isinstance(target, type) else inspect.signature(target)).parameters)
     except ValueError:  # a built-in that does not say
         return {"keywords": inspect.Parameter("keywords", inspect.Parameter.VAR_KEYWORD)}
 

@@ -85,7 +85,7 @@ class Config(Schema):
     task: Spec
     optimizer: Spec | None = None
     schedule: Spec | None = None
-    augment: Augment = Augment()
+    augment: Augment = Field(default_factory=Augment)
     eval: Evaluation
     measure: list[str]
     machine: Machine
@@ -94,7 +94,7 @@ class Config(Schema):
     trainer: dict[str, Any] = {}  # further arguments of Lightning's Trainer
     debug: bool = False
     departures: dict[str, str] = {}
-    origin: Origin = Origin()
+    origin: Origin = Field(default_factory=Origin)
     fingerprint: dict[str, str] = {}
     out: str = Field("runs", exclude=True)
     jobs: PositiveInt | None = Field(None, exclude=True)

@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from classics.config.user_code import is_foreign, locate, searched_folders
-from classics.records import digest
+from classics.run_identity import digest
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _INSTALLED = (sys.base_prefix + "/lib", sys.base_prefix + "/Lib", *site.getsitepackages(), site.getusersitepackages())

@@ -11,7 +11,6 @@ import torch.multiprocessing as processes
 from PIL import Image
 from pydantic import Field, PositiveInt
 
-from classics import records
 from classics.analysis.measurement import grid
 from classics.config import source
 from classics.config.schema import Seed
@@ -21,6 +20,7 @@ from classics.inference import sample_files
 from classics.inference.loading import MixedHardware, Use, ready
 from classics.machine import system
 from classics.models.ddpm import DDPM, Sampler
+from classics.run_identity import digest
 
 MOST_IN_GRID = 400
 MOST_PIXELS_IN_GRID = 4096**2
@@ -60,7 +60,7 @@ class SamplingJob:
         self.about |= {"device": config.machine.device().type, "as_published": self.as_published}
         code = source.meaning_of_modules([sample_files.__name__, type(self.net).__module__])
         self.about |= {"description": self.trained.description_digest, "code": code}
-        self.folder = Path(config.out).expanduser().resolve() / f"sample-seed{config.seed}-{records.digest(self.about)}"
+        self.folder = Path(config.out).expanduser().resolve() / f"sample-seed{config.seed}-{digest(self.about)}"
 
     def done(self) -> int:
         return sum(1 for _ in self.folder.glob("[0-9]*.png"))

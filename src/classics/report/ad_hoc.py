@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import Any
 
-from classics import records
+from classics import run_identity
 from classics.experiment import Experiment
 from classics.experiment.figure import Figure, Panel
 from classics.records import Record
@@ -21,7 +21,7 @@ Setting = dict[str, Any]
 
 def compare(name: str, by_setting: list[list[Record]]) -> tuple[Experiment, dict[str, Group]]:
     """Return the rows, and an experiment that holds their columns and figures."""
-    settings = [_plain(records.canonical(runs[0].setting)) for runs in by_setting]
+    settings = [_plain(run_identity.canonical(runs[0].setting)) for runs in by_setting]
     keys = _varied(settings)
     rows = [({key: each.get(key) for key in keys}, runs) for each, runs in zip(settings, by_setting, strict=True)]
     rows.sort(key=lambda row: list(map(_order, row[0].values())))
@@ -99,7 +99,7 @@ def _plain(setting: Setting) -> Setting:
 
 def _describe(values: Setting) -> str:
     shown = {key: value for key, value in values.items() if value is not None}
-    return records.describe({key: str(v)[:8] if key.startswith("fingerprint.") else v for key, v in shown.items()})
+    return run_identity.describe({key: str(v)[:8] if key.startswith("fingerprint.") else v for key, v in shown.items()})
 
 
 def _order(value: Any) -> tuple[bool, float, str]:

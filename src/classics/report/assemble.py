@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from classics import experiment as experiments
-from classics import records
+from classics import records, run_identity
 from classics.errors import UserError
 from classics.experiment import Experiment, Row
 from classics.experiment.figure import Figure
@@ -81,7 +81,7 @@ def ad_hoc_report(name: str, runs: Iterable[Record]) -> Report:
 def _by_setting(runs: Iterable[Record]) -> dict[str, list[Record]]:
     by_setting = defaultdict(list)
     for run in runs:
-        by_setting[records.digest(records.canonical(run.setting))].append(run)
+        by_setting[run_identity.digest(run_identity.canonical(run.setting))].append(run)
     return dict(by_setting)
 
 
@@ -97,7 +97,7 @@ def outline(sweep: Manifest) -> Experiment:
 def of_experiment(sweep: Manifest, found: Iterable[Record]) -> Report:
     experiment, rows, by_setting = outline(sweep), sweep.all_rows, _by_setting(found)
     # Early manifests know a setting by its digest as it was spelled.
-    canonical = {records.digest(run.setting): mark for mark, runs in by_setting.items() for run in runs}
+    canonical = {run_identity.digest(run.setting): mark for mark, runs in by_setting.items() for run in runs}
     marks = {label: canonical.get(row.setting, row.setting) for label, row in rows.items()}
     shipped = _shipped_rows(sweep)
     groups: dict[str, Group] = {}

@@ -8,7 +8,7 @@ import wandb
 import wandb_workspaces.reports.v2 as panels
 import wandb_workspaces.workspaces as workspaces
 
-from classics import records
+from classics import run_identity
 from classics.errors import UserError, one_line
 from classics.experiment import Experiment
 from classics.experiment.figure import Panel
@@ -80,7 +80,7 @@ def save(workspace: workspaces.Workspace) -> str:
     try:
         workspace.entity = workspace.entity or wandb.Api().default_entity or ""
         # The client gives each new view a random name. With a fixed one, the view can be found again.
-        workspace._internal_name = f"nw-{records.digest([workspace.entity, workspace.project, workspace.name])}-v"
+        workspace._internal_name = f"nw-{run_identity.digest([workspace.entity, workspace.project, workspace.name])}-v"
         with suppress(ValueError):  # there is no such view yet
             workspace._internal_id = workspaces.Workspace.from_url(workspace.url)._internal_id
         return workspace.save().url

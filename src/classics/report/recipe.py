@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from classics import records
+from classics import run_identity
 
 PROTOCOL = {f"eval.{key}" for key in ("crops", "scales", "filter", "square", "timesteps", "steps", "images", "shots")}
 NOT_RECIPE = ("seed", "fingerprint", "machine", "trainer", "measure", "eval")
@@ -12,7 +12,7 @@ SMALL_BATCH = 32  # with fewer examples in a pass, batch norm's statistics are n
 
 def of(setting: Mapping[str, Any]) -> dict[str, Any]:
     """Return the part of a setting that says how a net is trained and tested."""
-    spelled = records.canonical(setting)
+    spelled = run_identity.canonical(setting)
     return {key: value for key, value in spelled.items() if key in PROTOCOL or key.partition(".")[0] not in NOT_RECIPE}
 
 

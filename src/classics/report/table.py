@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from classics.files import inert
-from classics.records import flatten
 from classics.report.ad_hoc import letters_of
 from classics.report.assemble import Report
 from classics.report.claims import weakest
@@ -16,6 +15,7 @@ from classics.report.group import Group
 from classics.report.selection import best_rows
 from classics.report.statistics import Estimate
 from classics.report.wording import COUNTS, Names, config_value, count_of, number, plain, shortened
+from classics.run_identity import flatten
 
 ONE_SEED = " (one seed)"
 MOST_ACROSS = 4  # a single row with more metrics than this gets a line for each

@@ -9,7 +9,7 @@ from huggingface_hub import try_to_load_from_cache
 from classics.config.schema import Config
 from classics.config.user_code import is_foreign
 from classics.data.images import data_folder
-from classics.records import digest
+from classics.run_identity import digest
 from classics.training import build, measure
 
 HUB_FILES = ("config.json", "unet/config.json")  # a repository has one of these

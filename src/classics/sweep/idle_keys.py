@@ -11,7 +11,7 @@ from contextlib import suppress
 import torch
 from torch import nn
 
-from classics import records
+from classics import run_identity
 from classics.config.instantiate import parameters_of
 from classics.config.schema import Config, Spec
 from classics.data.foreign import ForeignData
@@ -30,8 +30,8 @@ def refuse(configs: Sequence[Config]) -> None:
     """Raise for a key of the user's that has no effect on any run that it was given to."""
     used = {key for config in configs for key in config.typed if not _reason(config, key)}
     for config in configs:
-        values = records.flatten(config.model_dump())
         for key in sorted(config.typed - used):
+            values = run_identity.flatten(config.model_dump())
             if values.get(key, True) not in (None, False) or key.startswith("model."):  # null and 0 ask for nothing
                 raise UserError(f"{key} has no effect here: {_reason(config, key)}.")
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import torch
 
-from classics import records
+from classics import run_identity
 from classics.config import user_code
 from classics.config.instantiate import create
 from classics.config.schema import Config
@@ -46,8 +46,8 @@ class Inputs:
         arguments = {key: value for key, value in config.data.items() if key not in SUBSETS}
         if user_code.is_foreign(config.data["_target_"]):  # it may use any of its arguments to choose its contents
             arguments = config.model_dump(include={"data", "seed", "batch_size", "image_size", "augment"})
-        key = records.digest(
-            [arguments, records.digest(seen.marks.tolist()), seen.unknown, seen.only_tested and len(seen.marks)]
+        key = run_identity.digest(
+            [arguments, run_identity.digest(seen.marks.tolist()), seen.unknown, seen.only_tested and len(seen.marks)]
         )
         if key not in self._contents:
             _check_names(config)

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from classics import records
+from classics import records, run_identity
 from classics.config import user_code
 from classics.config.compose import Composer
 from classics.config.instantiate import unaccepted
@@ -132,7 +132,7 @@ class Planner:
                 with without_breakpoints():
                     family.vouch_for(folder)
         else:
-            new = self._new_folder(records.digest([setting.spelled, config.seed]), parent, label)
+            new = self._new_folder(run_identity.digest([setting.spelled, config.seed]), parent, label)
             folder = self._folders.setdefault((parent, setting.digest, config.seed), new)
         result = folder / records.RESULT
         lacking = reuse.lacking(folder, config) if result.exists() else None
@@ -176,8 +176,8 @@ class Planner:
             self._families[place, name] = reuse.Family(config.model_copy(), data, self.sources(config), stored)
         family = self._families[place, name]
         fingerprint = {k: v for k, v in config.fingerprint.items() if k not in provenance.OF_CODE} | family.version
-        setting = records.setting(config.model_dump() | {"fingerprint": fingerprint})
-        digests = records.digest(records.canonical(setting)), records.digest(setting)
+        setting = run_identity.setting(config.model_dump() | {"fingerprint": fingerprint})
+        digests = run_identity.digest(run_identity.canonical(setting)), run_identity.digest(setting)
         return _Setting(alike, family, fingerprint, *digests, family.is_new_version, family.folders())
 
     def _check(self, config: Config, setting: _Setting) -> checks.Checked:
@@ -251,8 +251,8 @@ def _without(overrides: Overrides, keys: Sequence[str]) -> Overrides:
 
 @cache
 def _is_recipe_key(key: str) -> bool:
-    return not records.is_incidental(key) and bool(recipe.of({key: None}))
+    return not run_identity.is_incidental(key) and bool(recipe.of({key: None}))
 
 
 def _recipe(config: Config) -> dict[str, Any]:
-    return {key: value for key, value in records.setting(config.model_dump()).items() if _is_recipe_key(key)}
+    return {key: value for key, value in run_identity.setting(config.model_dump()).items() if _is_recipe_key(key)}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from classics import records
+from classics import records, run_identity
 from classics.config.compose import Composer
 from classics.config.overrides import Overrides, expand
 from classics.config.schema import Config
@@ -69,8 +69,8 @@ def plan(
         """Complete the run's config, and return its row of the manifest."""
         if run.needs:
             # Run folders are named after this digest, so it is taken of the settings as they are spelled.
-            sources = [records.digest(records.setting(each.config.model_dump())) for each in run.needs]
-            run.config.fingerprint = {"rows": records.digest(sources)}
+            sources = [run_identity.digest(run_identity.setting(each.config.model_dump())) for each in run.needs]
+            run.config.fingerprint = {"rows": run_identity.digest(sources)}
             run.config.earlier = [each.config for each in run.needs]
         setting = planner.identify(run.config)
         if run.label not in table:
@@ -163,7 +163,7 @@ def _planned(run: Run, setting: str, inherited: dict[str, Any], composer: Compos
 
 
 def _recipe(config: Config) -> dict[str, Any]:
-    return recipe.of(records.setting(config.model_dump()))
+    return recipe.of(run_identity.setting(config.model_dump()))
 
 
 def _changes(run: Run, planned: Planned) -> dict[str, Any]:
@@ -173,7 +173,7 @@ def _changes(run: Run, planned: Planned) -> dict[str, Any]:
 def _common_words(sweep: Sequence[Overrides], axes: set[str]) -> list[str]:
     """Return the user's overrides that affect the results of all rows."""
     words = {word: key for own in sweep for key, word in own.items() if key not in {*axes, "seed", "budget"}}
-    return sorted(word for word, key in words.items() if key == "weights" or not records.is_incidental(key))
+    return sorted(word for word, key in words.items() if key == "weights" or not run_identity.is_incidental(key))
 
 
 def _file_key(path: Path, folder: Path) -> str:

@@ -7,7 +7,7 @@ from itertools import product
 
 import yaml
 
-from classics import records
+from classics import run_identity
 from classics.config.overrides import LENGTHS, QUOTES, Overrides, expand, keyed, layered, value_of
 from classics.config.schema import Config
 from classics.errors import UserError, unknown
@@ -212,4 +212,4 @@ def _value(word: str) -> object:
 
 
 def _describe(overrides: Overrides) -> str:
-    return records.describe({key: value_of(word) for key, word in overrides.items()})
+    return run_identity.describe({key: value_of(word) for key, word in overrides.items()})

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from classics import records
+from classics import records, run_identity
 from classics.errors import UserError
 from classics.files import is_locked, read_json, write_json
 
@@ -87,7 +87,7 @@ def parents(folder: Path, depth: int = MAX_DEPTH) -> Iterator[tuple[Path, list[P
 def note_queue(folders: Sequence[Path], command: str) -> None:
     """List, beside them, those of a command's due runs that have not begun. With none left, remove the list."""
     for parent in {folder.parent for folder in folders}:
-        path = parent / QUEUES.replace("*", records.digest(command))
+        path = parent / QUEUES.replace("*", run_identity.digest(command))
         waiting = [each.name for each in folders if each.parent == parent and not (each / records.CONFIG).exists()]
         with suppress(OSError):  # the runs themselves will say what is wrong with the folder
             if waiting:

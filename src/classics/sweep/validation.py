@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from classics import records
+from classics import records, run_identity
 from classics.config.schema import Config
 from classics.data.images import Images
 from classics.data.io.photos import Photos
@@ -74,4 +74,4 @@ def _was_trained_on(trained: Trained, data: Images) -> bool:
 
 def _val_size_of(trained: Trained) -> object:
     path = trained.file.with_name(records.CONFIG)
-    return records.flatten(read_yaml(path)).get("data.val_size") if path.exists() else None
+    return run_identity.flatten(read_yaml(path)).get("data.val_size") if path.exists() else None

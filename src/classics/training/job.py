@@ -6,6 +6,7 @@ from pathlib import Path
 from classics import records
 from classics.config.schema import Config
 from classics.files import read_json, write_json
+from classics.run_identity import digest
 from classics.schema import Schema
 
 ENVIRONMENT_KEY = "CLASSICS_JOB"
@@ -54,7 +55,7 @@ class Job(Schema):
 
     @property
     def logger_marker(self) -> Path:
-        return self.folder / (records.WANDB if self.config.wandb else f".logger-{records.digest(self.config.logger)}")
+        return self.folder / (records.WANDB if self.config.wandb else f".logger-{digest(self.config.logger)}")
 
 
 def distinct(jobs: Iterable[Job]) -> list[Job]:

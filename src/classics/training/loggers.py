@@ -5,7 +5,7 @@ from typing import Any
 
 from lightning.pytorch.loggers import Logger
 
-from classics import records
+from classics import records, run_identity
 from classics.config.instantiate import create
 from classics.config.schema import Config
 from classics.data.images import Images
@@ -30,7 +30,7 @@ def open_logger(job: Job) -> Logger | None:
     if not job.config.logger:
         return None
     logger = _from_target(job.config, str(job.folder))
-    logger.log_hyperparams(records.flatten(hyperparameters(job.config, job.label)))
+    logger.log_hyperparams(run_identity.flatten(hyperparameters(job.config, job.label)))
     return logger
 
 

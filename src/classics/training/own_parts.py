@@ -10,7 +10,7 @@ from lightning import LightningDataModule
 from torch import Tensor
 from torch.utils.data import Dataset
 
-from classics import records
+from classics import run_identity
 from classics.config import user_code
 from classics.config.instantiate import SUBSETS, create, deferred, parameters_of, target_of
 from classics.config.schema import Config, Spec
@@ -43,7 +43,7 @@ def data(config: Config, settings: dict[str, Any]) -> Images:
         key: value for key, value in (settings | {"batch_size": config.device_batch}).items() if key in parameters
     }
 
-    key = records.digest([spec, offered])
+    key = run_identity.digest([spec, offered])
     if key not in user_code.results:
         with seeded(0):  # a random split then comes out alike in every process
             found = _made(spec, offered)

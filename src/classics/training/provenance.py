@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from classics import records
+from classics import records, run_identity
 from classics.config import source, user_code
 from classics.config.schema import Config
 from classics.data.images import Images
@@ -30,7 +30,7 @@ def fingerprint(config: Config, data: Images, sources: Sequence[Trained]) -> dic
     """Hash the inputs that a config only names. Weights from another row are known by that row's settings."""
     photo = config.eval.photo and Path(config.eval.photo).expanduser()
     hashes = {
-        "data": records.digest(data.digest),
+        "data": run_identity.digest(data.digest),
         "source": source.of_targets(targets(config)),
         "weights": " ".join(trained.digest for trained in sources),
         "rows": config.fingerprint.get("rows"),
@@ -47,7 +47,8 @@ def targets(config: Config) -> list[str]:
 def family(config: Mapping[str, Any]) -> str:
     """Hash a run's setting without what it says of code. Runs of one family can differ only in their code and seed."""
     of_code = [f"fingerprint.{name}" for name in OF_CODE]
-    return records.digest(records.canonical({k: v for k, v in records.setting(config).items() if k not in of_code}))
+    setting = {key: value for key, value in run_identity.setting(config).items() if key not in of_code}
+    return run_identity.digest(run_identity.canonical(setting))
 
 
 def descriptions(data: Images, sources: Sequence[Trained]) -> str:
@@ -55,7 +56,7 @@ def descriptions(data: Images, sources: Sequence[Trained]) -> str:
     splits = (each for each in (data.whole.train, data.whole.test) if isinstance(each, Photos))
     large = (each.marks.tobytes() for each in splits if each.hashes is not None and len(each.listing) > MANY)
     contents = [hashlib.sha256(each).hexdigest() for each in large]
-    return records.digest([data.classes, contents, [trained.description_digest for trained in sources]])
+    return run_identity.digest([data.classes, contents, [trained.description_digest for trained in sources]])
 
 
 def measurement_code(config: Config) -> str | None:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from classics import records
+from classics import run_identity
 from classics.data.settings import Views
 
 
@@ -58,7 +58,7 @@ class Trained:
     @property
     def description_digest(self) -> str:
         """A hash of all that comes with the tensors, which the hub keeps in other files."""
-        return records.digest(
+        return run_identity.digest(
             [self.model, self.mean.tolist(), self.std.tolist(), self.classes, self.image_shape, self.views]
         )
 

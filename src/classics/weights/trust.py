@@ -6,7 +6,7 @@ from classics.config.schema import Spec
 from classics.config.user_code import targets
 from classics.errors import UserError
 from classics.models.registry import is_ours, shipped_class
-from classics.records import flatten
+from classics.run_identity import flatten
 from classics.weights.trained import Trained
 
 
