@@ -16,23 +16,19 @@ from classics.training.compiling import should_compile
 LONG = ["budget=smoke", "steps=1000000"]
 
 
-@pytest.fixture
-def wide_vectors(monkeypatch):
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX512")
-
-
 def planned(words):
     planner = Planner(Composer("train"), [Path()], "")
     return planner.job(planner.config(keyed(words), {}), Path("runs"), "")  # as on a login node without a GPU
 
 
-@pytest.mark.usefixtures("wide_vectors")
 @pytest.mark.parametrize(
     ("words", "gpus", "compiler", "expected"),
     [
         (["budget=demo"], [], True, False),
         (LONG, [], True, True),
         (LONG, [], False, False),
+        ([*LONG, "model=densenet", "model.depth=10"], [], True, True),
+        ([*LONG, "model=densenet", "model.depth=10", "model.save_memory=true"], [], True, False),
         ([*LONG, "recipe=vae_mnist"], [], True, True),
         ([*LONG, "recipe=ddpm_cifar"], [], True, False),
         ([*LONG, "machine.compile=false"], [], True, False),
@@ -51,14 +47,6 @@ def test_only_long_runs_of_our_nets_on_a_cpu_are_compiled_unasked(monkeypatch, w
     assert should_compile(job, build.parts(job.config, build.data(job.config))) == expected
 
 
-def test_a_resnet_is_not_compiled_unasked_with_avx2_only(monkeypatch):
-    job = planned([*LONG, "machine.accelerator=cpu"])
-    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "AVX2")
-    monkeypatch.setattr(compiling, "_compiler_works", lambda device: True)
-    assert not should_compile(job, build.parts(job.config, build.data(job.config)))
-
-
-@pytest.mark.usefixtures("wide_vectors")
 def test_a_compiler_that_does_not_work_leaves_the_run_eager(inline, monkeypatch):
     def broken(*_, **__):
         raise RuntimeError("no OpenMP")

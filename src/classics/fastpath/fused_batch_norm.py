@@ -2,13 +2,13 @@
 
 Outside its convolutions, a small net spends its time streaming activations through these three.
 Compiling the whole net gains little on them, and takes longer the deeper the net is. Here two short
-functions are compiled once per layer shape, and torch.fx puts them in place, so that the model files
-stay as the papers describe them.
+functions are compiled, and torch.fx puts them in place, so that the model files stay as the papers describe them.
 """
 
 import math
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import torch
@@ -16,6 +16,7 @@ from torch import Tensor, fx, nn
 
 LANES = 64  # pixels are packed into rows this wide: 16 channels would leave the vector registers half empty
 MAX_SHAPES = 512
+FEW_WIDTHS = 8  # a net with more, as a DenseNet has, gets kernels for any shape, which are a little slower
 
 
 def fused_forward(net: nn.Module) -> Callable[[Tensor], Tensor]:
@@ -23,6 +24,7 @@ def fused_forward(net: nn.Module) -> Callable[[Tensor], Tensor]:
     torch._dynamo.config.recompile_limit = torch._dynamo.config.accumulated_recompile_limit = MAX_SHAPES
     traced = fx.symbolic_trace(net)
     graph = traced.graph
+    any_shape = len({layer.num_features for layer in net.modules() if type(layer) is nn.BatchNorm2d}) > FEW_WIDTHS
 
     def is_private_norm(node: Any) -> bool:
         is_module = isinstance(node, fx.Node) and node.op == "call_module" and len(node.users) == 1
@@ -36,7 +38,7 @@ def fused_forward(net: nn.Module) -> Callable[[Tensor], Tensor]:
             with graph.inserting_after(relu):
                 fused = graph.create_node("call_function", norm_add_relu)
             with graph.inserting_before(fused):
-                fused.args = (graph.create_node("get_attr", norm.target), norm.args[0], shortcut)
+                fused.args = (graph.create_node("get_attr", norm.target), norm.args[0], shortcut, any_shape)
             relu.replace_all_uses_with(fused)
             for node in dict.fromkeys((relu, source, norm)):
                 graph.erase_node(node)
@@ -44,33 +46,37 @@ def fused_forward(net: nn.Module) -> Callable[[Tensor], Tensor]:
     return traced.forward
 
 
-def norm_add_relu(norm: nn.BatchNorm2d, x: Tensor, shortcut: Tensor | None) -> Tensor:
-    return _NormAddReLU.apply(x, norm.weight, norm.bias, shortcut, norm)
+def norm_add_relu(norm: nn.BatchNorm2d, x: Tensor, shortcut: Tensor | None, any_shape: bool = False) -> Tensor:
+    return _NormAddReLU.apply(x, norm.weight, norm.bias, shortcut, norm, any_shape)
 
 
 class _NormAddReLU(torch.autograd.Function):
     """The reshaping stays out of the compiled functions, where it would end up in their index arithmetic."""
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor, gamma: Tensor, beta: Tensor, shortcut: Tensor | None, norm: Any) -> Tensor:
-        rows = _as_rows(x)
+    def forward(
+        ctx: Any, x: Tensor, gamma: Tensor, beta: Tensor, shortcut: Tensor | None, norm: Any, any_shape: bool
+    ) -> Tensor:
+        rows, ctx.any_shape = _as_rows(x, any_shape), any_shape
         running = norm.running_mean, norm.running_var, norm.num_batches_tracked
-        added = None if shortcut is None else _as_rows(shortcut)
-        y, statistics = _forward(rows, added, gamma, beta, *running, norm.momentum, norm.eps)
-        ctx.save_for_backward(rows, y, statistics)
+        added = None if shortcut is None else _as_rows(shortcut, any_shape)
+        learned = gamma.detach(), beta.detach()  # the compiler would fix the size of a parameter
+        y, statistics = _compiled(_forward, any_shape)(rows, added, *learned, *running, norm.momentum, norm.eps)
+        ctx.save_for_backward(rows, None if shortcut is None else y, statistics)
         return _as_images(y, x.shape)
 
     @staticmethod
     def backward(ctx: Any, dy: Tensor) -> tuple[Tensor | None, ...]:
         rows, y, statistics = ctx.saved_tensors
-        dx, d_gamma, d_beta, d_sum = _backward(_as_rows(dy), rows, y, statistics, ctx.needs_input_grad[3])
+        d_rows = _as_rows(dy, ctx.any_shape)
+        dx, d_gamma, d_beta, d_sum = _compiled(_backward, ctx.any_shape)(d_rows, rows, y, statistics)
         d_shortcut = None if d_sum is None else _as_images(d_sum, dy.shape)
-        return _as_images(dx, dy.shape), d_gamma, d_beta, d_shortcut, None
+        return _as_images(dx, dy.shape), d_gamma, d_beta, d_shortcut, None, None
 
 
-def _as_rows(images: Tensor) -> Tensor:
+def _as_rows(images: Tensor, any_shape: bool) -> Tensor:
     count, channels, height, width = images.shape
-    pixels = math.gcd(height * width, max(1, LANES // channels))
+    pixels = 1 if any_shape else math.gcd(height * width, max(1, LANES // channels))
     return images.permute(0, 2, 3, 1).contiguous().view(count, -1, pixels * channels)
 
 
@@ -89,11 +95,12 @@ def _across_row(rows: Tensor, *by_channel: Tensor) -> Tensor:
     return torch.stack([values.repeat(rows.shape[2] // len(values)) for values in by_channel])
 
 
-# Updating a buffer in place stalls the loads that follow each store.
-_compile = torch.compile(dynamic=False, fullgraph=True, options={"inplace_buffers": False, "size_asserts": False})
+@cache
+def _compiled(function: Callable[..., Any], any_shape: bool) -> Callable[..., Any]:
+    options = {"inplace_buffers": False, "size_asserts": False}  # a store in place stalls the loads that follow it
+    return torch.compile(function, dynamic=any_shape, fullgraph=True, options=options)
 
 
-@_compile
 def _forward(
     rows: Tensor,
     shortcut: Tensor | None,
@@ -113,22 +120,26 @@ def _forward(
     batches.add_(1)
     inverse_std = (variance + epsilon).rsqrt()
     gain = gamma * inverse_std
-    scale, shift = _across_row(rows, gain, beta - mean * gain)
+    bias = beta - mean * gain
+    scale, shift = _across_row(rows, gain, bias)
     y = x * scale + shift if shortcut is None else x * scale + shift + shortcut
-    return y.relu().to(rows.dtype), torch.stack([mean, inverse_std, gain])
+    return y.relu().to(rows.dtype), torch.stack([mean, inverse_std, gain, bias])
 
 
-@_compile
 def _backward(
-    dy: Tensor, rows: Tensor, y: Tensor, statistics: Tensor, has_shortcut: bool
+    dy: Tensor, rows: Tensor, y: Tensor | None, statistics: Tensor
 ) -> tuple[Tensor, Tensor, Tensor, Tensor | None]:
-    """dx = gain × (g - mean(g) - x̂ × mean(g x̂)), with g the gradient behind the ReLU and x̂ the normalised x."""
-    mean, inverse_std, gain = statistics
+    """dx = gain × (g - mean(g) - x̂ × mean(g x̂)), with g the gradient behind the ReLU and x̂ the normalised x.
+
+    `y` is given only if it holds a shortcut. Otherwise its sign follows from x, which is faster than to read it.
+    """
+    mean, inverse_std, gain, bias = statistics
     x, channels, n = rows.float(), len(mean), rows.numel() // len(mean)
-    g = torch.where(y > 0, dy.float(), 0)
+    scale, shift = _across_row(rows, gain, bias)
+    g = torch.where((x * scale + shift if y is None else y) > 0, dy.float(), 0)
     d_beta = _channel_sums(g, channels)
     d_gamma = (_channel_sums(g * x, channels) - mean * d_beta) * inverse_std
     slope = -gain * d_gamma * inverse_std / n
     by_g, by_x, offset = _across_row(rows, gain, slope, -gain * d_beta / n - slope * mean)
     dx = g * by_g + x * by_x + offset
-    return dx.to(rows.dtype), d_gamma, d_beta, g.to(rows.dtype) if has_shortcut else None
+    return dx.to(rows.dtype), d_gamma, d_beta, None if y is None else g.to(rows.dtype)

@@ -6,11 +6,13 @@ from typing import Any
 import torch
 import torch._dynamo  # every Trainer loads it, and loaded before the fork it is shared by all runs
 from lightning import Callback
+from torch import nn
 
 from classics import fastpath
 from classics.config.schema import Config
 from classics.fastpath.folded_batch_norm import is_conv_with_batch_norm
 from classics.machine import hardware, system
+from classics.models import densenet
 from classics.models.registry import is_ours
 from classics.training.build import Parts
 from classics.training.cuda_graph import GraphedSteps, obstacle, say_eager
@@ -33,7 +35,7 @@ def should_compile(job: Job, parts: Parts) -> bool:
         return False
     if _can_fuse(config, parts):
         is_long = job.activations * config.batch_size * config.steps >= WORK_TO_REPAY_FUSING
-        return is_long and _fusing_is_faster() and _compiler_works(device)
+        return is_long and _compiler_works(device)
     least = getattr(parts.module, "steps_to_repay_compiling", None)
     return least is not None and config.steps >= least and _compiler_works(device)
 
@@ -70,12 +72,12 @@ def _compiler_works(device: str) -> bool:
     return fastpath.attempt(lambda: torch.compile(torch.relu)(torch.zeros(64, device=device))) is not None
 
 
-def _fusing_is_faster() -> bool:
-    """On a CPU that has only AVX2, torch's own batch norm is faster than the compiled one."""
-    return torch.backends.cpu.get_cpu_capability() != "AVX2"
-
-
 def _can_fuse(config: Config, parts: Parts) -> bool:
     """Only our own nets are traced. Tracing would fix the Python-side randomness or state of a user's."""
-    is_suited = hasattr(parts.module, "fused_forward") and any(map(is_conv_with_batch_norm, parts.net.modules()))
+    is_suited = hasattr(parts.module, "fused_forward") and any(map(_has_norm_and_relu, parts.net.modules()))
     return is_suited and fastpath.enabled and is_ours(config.model)
+
+
+def _has_norm_and_relu(module: nn.Module) -> bool:
+    """Whether this is a ResNet's layer or a DenseNet's. One that recomputes its activations cannot be traced."""
+    return is_conv_with_batch_norm(module) or (isinstance(module, densenet.Layer) and not module.save_memory)
