@@ -97,7 +97,8 @@ def _across_row(rows: Tensor, *by_channel: Tensor) -> Tensor:
 
 @cache
 def _compiled(function: Callable[..., Any], any_shape: bool) -> Callable[..., Any]:
-    options = {"inplace_buffers": False, "size_asserts": False}  # a store in place stalls the loads that follow it
+    # Updating a buffer in place stalls the loads that follow each store.
+    options: dict[str, Any] = {"inplace_buffers": False, "size_asserts": False}
     return torch.compile(function, dynamic=any_shape, fullgraph=True, options=options)
 
 

@@ -18,7 +18,7 @@ from classics.data.foreign import ForeignData
 from classics.data.images import Images
 from classics.errors import UserError
 from classics.files import write_json, write_text
-from classics.machine import apple, cluster, hardware
+from classics.machine import apple, cluster, hardware, system
 from classics.tasks.task import Task
 from classics.training import build, compiling, evaluate, loggers, provenance, result, resumable_test
 from classics.training.callbacks.checkpoints import LastCheckpoint, OwnSignals
@@ -87,7 +87,11 @@ class _Run:
         self.only_counts = isinstance(data, Blank) and not config.steps  # its random weights could fill gigabytes
         if cluster.is_leader():
             self._note_provenance(data)
+        system.release_memory()  # the probe's net, with its gradients and its optimiser
         self.parts = build.parts(config, data, sources)
+        for trained in sources:
+            trained.state.clear()  # the net has its own copy now
+        system.release_memory()
         if isinstance(self.parts.module, Task):
             self.parts.module.logs_to_loggers = False
             self.parts.module.logs_steps = bool(config.callbacks or config.trainer)
@@ -111,6 +115,7 @@ class _Run:
             self.measurements.before_training(torch.device("cpu"))
         if config.steps:
             self._fit()
+            module.zero_grad()
 
         scores = SavedScores(self.job.folder, config.machine.checkpoint_seconds) if self.is_ours else None
         trainer = self._trainer(config.eval.precision, [FasterNetForTest(config.model), *filter(None, [scores])])
