@@ -9,6 +9,8 @@ from pathlib import Path
 import inputs
 from timing import OUT, classics, peer
 
+from classics.machine import hardware
+
 Paths = dict[str, list[list[str]]]  # by "stock", "tuned", "classics" or an override of that: commands to run at once
 RESNET_20 = "recipe=resnet_cifar model.depth=20"
 RESNET_18, RESNET_50 = "timm/resnet18.a1_in1k", "timm/resnet50.a1_in1k"
@@ -21,6 +23,7 @@ class Feature:
     small: int
     unit: str
     paths: Callable[[int], Paths]
+    rounds: int = 1
 
 
 def _beside(ours: list[str], script: str, *overrides: str, **arguments: object) -> Paths:
@@ -43,12 +46,12 @@ def train(family: str, overrides: str, batch_size: int, steps: int, *also: str) 
     return _beside(training(overrides, steps, batch_size), "train", *also, job="train", **arguments)
 
 
-def train_large(family: str, overrides: str, small: int) -> tuple[int, str, Callable[[int], Paths]]:
+def train_large(family: str, overrides: str, small: int, *also: str) -> tuple[int, str, Callable[[int], Paths]]:
     """Two steps of a small batch, or four of a batch five times as large."""
 
     def paths(images: int) -> Paths:
         steps = 2 if images == small else 4
-        return train(family, overrides, images // steps, steps)
+        return train(family, overrides, images // steps, steps, *also)
 
     return small, "images", paths
 
@@ -91,7 +94,8 @@ def evaluate(repository: str | None, crops: int | str, count: int) -> Paths:
     protocol += " eval.scales=[256] eval.filter=bilinear" * (crops not in (144, "whole"))
     ours = classics(f"evaluate weights={weights} data.test_size={count} out={OUT}", protocol * bool(repository))
     arguments = {"weights": weights, "count": count, "folder": repository and inputs.imagenet("test"), "crops": crops}
-    return _beside(ours, "classify", "machine.precision=auto", job="evaluate", **arguments)
+    also = ["machine.precision=auto"] * (hardware.precision("auto", "cuda" if hardware.gpus() else "cpu") != "fp32")
+    return _beside(ours, "classify", *also, job="evaluate", **arguments)
 
 
 def predict(repository: str, count: int) -> Paths:
@@ -133,6 +137,15 @@ def planned(runs: int) -> str:
     return f"train -m budget=smoke optimizer.lr=range(1,{runs + 1}) out={OUT} --dry-run"
 
 
+def planned_beside(runs: int) -> str:
+    return f"train budget=smoke out={inputs.sweep(runs)} --dry-run"
+
+
+def mistyped(runs: int) -> Paths:
+    command = classics(f"train -m budget=smoke seed=range({runs}) model.dept=20 out={OUT}")
+    return through(["sh", "-c", '"$@"; test $? = 2', "expecting a refusal"], {"classics": [command]})
+
+
 def searched(trials: int) -> str:
     search = f"hydra/sweeper=optuna hydra.sweeper.n_trials={trials} optimizer.lr=interval(0.001,0.01)"
     return f"train -m budget=smoke steps=1 data.val_size=0.1 {search} out={OUT}"
@@ -166,8 +179,8 @@ def receive(size: int) -> str:
 
 COMPILED = "machine.compile=true"  # what a long run gets by itself
 FEATURES = [
-    Feature("train ResNet-20", 7, "steps", lambda n: train("resnet20", RESNET_20, 128, n, COMPILED)),
-    Feature("train with AVX2 only, ResNet-20", 4, "steps", with_avx2),
+    Feature("train ResNet-20", 7, "steps", lambda n: train("resnet20", RESNET_20, 128, n, COMPILED), rounds=3),
+    Feature("train with AVX2 only, ResNet-20", 4, "steps", with_avx2, rounds=3),
     Feature("train beside a busy program, ResNet-20", 3, "steps", beside_a_busy_program),
     Feature("train ResNet-56", 2, "steps", lambda n: train("resnet56", "model.depth=56", 128, n, COMPILED)),
     Feature("train two ResNet-20s, compiled", 4, "steps", sweep),
@@ -176,8 +189,8 @@ FEATURES = [
     Feature("train AlexNet", *train_large("alexnet", "recipe=alexnet_imagenet", 20)),
     Feature("train VGG-16", *train_large("vgg", "recipe=vgg_imagenet", 4)),
     Feature("train GoogLeNet", *train_large("googlenet", "recipe=googlenet_imagenet", 12)),
-    Feature("train ResNet-50", *train_large("resnet", "recipe=resnet_imagenet", 8)),
-    Feature("train DenseNet-121", *train_large("densenet", "recipe=densenet_imagenet", 8)),
+    Feature("train ResNet-50", *train_large("resnet", "recipe=resnet_imagenet", 8, COMPILED)),
+    Feature("train DenseNet-121", *train_large("densenet", "recipe=densenet_imagenet", 8, COMPILED)),
     Feature("train ViT-B/16", *train_large("vit", "recipe=vit_imagenet model.head=linear model.dropout=0", 4)),
     Feature("train DDPM", *train_large("ddpm", "recipe=ddpm_cifar eval.timesteps=0", 8)),
     Feature("train by Monte Carlo EM", 6, "steps", mcem),
@@ -202,6 +215,8 @@ FEATURES = [
     Feature("status", 100, "runs", alone(lambda n: f"status {inputs.sweep(n)}")),
     Feature("clean --dry-run", 100, "runs", alone(lambda n: f"clean {inputs.sweep(n)} --dry-run")),
     Feature("plan a sweep with --dry-run", 1000, "runs", alone(planned)),
+    Feature("plan one run beside earlier ones", 100, "runs", alone(planned_beside)),
+    Feature("refuse a mistyped key", 10, "runs", mistyped),
     Feature("search with Optuna", 2, "trials", alone(searched)),
     Feature("measure=[confusion]", 1000, "images", alone(confusion)),
     Feature("start on an .npz file", 5000, "images", alone(from_arrays)),

@@ -52,10 +52,8 @@ def pipelines(rounds: int, count: int) -> None:
         stock = itertools.chain.from_iterable(itertools.repeat(loader))
         paths = stock, ours(family), ours(family, "data.prepared=true")
         rates = list(zip(*([rate(path, count) for path in paths] for _ in range(rounds)), strict=True))
-        cells = [f"{statistics.median(rates[0]):,.0f}"]
-        for each in rates[1:]:
-            ratio = statistics.median(a / b for a, b in zip(each, rates[0], strict=True))
-            cells += [f"{statistics.median(each):,.0f}", f"{ratio:.2f}×"]
+        usual, *faster = (round(statistics.median(each)) for each in rates)
+        cells = [f"{usual:,}", *(f"{each:,} | {each / usual:.2f}×" for each in faster)]
         print(f"| {family} | {' | '.join(cells)} |", flush=True)
 
 

@@ -55,7 +55,7 @@ def rows(feature: Feature, rounds: list[dict[str, Pair]]) -> list[list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="parts of the names of the rows to time")
-    parser.add_argument("--rounds", type=int, default=1)
+    parser.add_argument("--rounds", type=int, help="by default three for the main rows, and one for the others")
     arguments = parser.parse_args()
     chosen = [each for each in FEATURES if any(part in each.name for part in arguments.only or [""])]
     if not chosen:
@@ -64,7 +64,7 @@ def main() -> int:
     failed = False
     for feature in chosen:
         try:
-            rounds = [one_round(feature) for _ in range(arguments.rounds)]
+            rounds = [one_round(feature) for _ in range(arguments.rounds or feature.rounds)]
         except (RuntimeError, ValueError) as error:
             failed = True
             print(f"{feature.name}: {error}", file=sys.stderr)
