@@ -180,7 +180,7 @@ def receive(size: int) -> str:
 COMPILED = "machine.compile=true"  # what a long run gets by itself
 FEATURES = [
     Feature("train ResNet-20", 7, "steps", lambda n: train("resnet20", RESNET_20, 128, n, COMPILED), rounds=3),
-    Feature("train with AVX2 only, ResNet-20", 4, "steps", with_avx2, rounds=3),
+    Feature("train with AVX2 only, ResNet-20", 4, "steps", with_avx2),
     Feature("train beside a busy program, ResNet-20", 3, "steps", beside_a_busy_program),
     Feature("train ResNet-56", 2, "steps", lambda n: train("resnet56", "model.depth=56", 128, n, COMPILED)),
     Feature("train two ResNet-20s, compiled", 4, "steps", sweep),

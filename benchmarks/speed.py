@@ -55,7 +55,7 @@ def rows(feature: Feature, rounds: list[dict[str, Pair]]) -> list[list[str]]:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="parts of the names of the rows to time")
-    parser.add_argument("--rounds", type=int, help="by default three for the main rows, and one for the others")
+    parser.add_argument("--rounds", type=int, help="by default three for the first row, and one for the others")
     arguments = parser.parse_args()
     chosen = [each for each in FEATURES if any(part in each.name for part in arguments.only or [""])]
     if not chosen:
