@@ -60,7 +60,7 @@ class Templates:
 
 
 def _copy(value: Any) -> Any:
-    """Copy nested dicts and lists, in a fifth of the time that deepcopy takes."""
+    """Copy nested dicts and lists. deepcopy would be much of the time that a large sweep takes to plan."""
     if type(value) is dict:
         return {key: _copy(each) for key, each in value.items()}
     return [_copy(each) for each in value] if type(value) is list else value
